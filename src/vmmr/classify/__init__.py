@@ -1,0 +1,1 @@
+"""From codes to answers: arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""From a crop to its code: arrays in, arrays out."""

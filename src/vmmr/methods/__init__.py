@@ -1,0 +1,1 @@
+"""One file for each method: a feature extractor and a scorer."""

@@ -1,0 +1,1 @@
+"""The workflow's stages, their cache and the plan that connects them."""

@@ -1,0 +1,23 @@
+"""Reading the text files that users write."""
+
+from pathlib import Path
+
+import charset_normalizer
+
+from vmmr.errors import VmmrError
+
+# What editors and spreadsheets write by default. Wider guessing misreads short files.
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def read_text(path: Path, *, limit_mb: int) -> str:
+    """The file's text, without its byte-order mark."""
+    try:
+        if path.stat().st_size > limit_mb * 2**20:
+            raise VmmrError(f"{path} is larger than the limit of {limit_mb} MB.")
+        text = charset_normalizer.from_path(path, cp_isolation=ENCODINGS).best()
+    except OSError as error:
+        raise VmmrError(f"{path} cannot be read: {error.strerror}.") from None
+    if text is None:
+        raise VmmrError(f"{path} is not text in an encoding that vmmr reads. Save it as UTF-8.")
+    return str(text)
