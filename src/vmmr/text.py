@@ -1,13 +1,15 @@
 """Reading the text files that users write."""
 
+import math
 from pathlib import Path
 
 import charset_normalizer
 
 from vmmr.errors import VmmrError
 
-# What editors and spreadsheets write by default. Wider guessing misreads short files.
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# Only encodings that the bytes prove. Nearly any file passes for cp1252, so with that in the list
+# Cyrillic and Central European class names come out as other letters.
+ENCODINGS = ["utf_8", "utf_16"]
 
 
 def read_text(path: Path, *, limit_mb: int) -> str:
@@ -15,7 +17,8 @@ def read_text(path: Path, *, limit_mb: int) -> str:
     try:
         if path.stat().st_size > limit_mb * 2**20:
             raise VmmrError(f"{path} is larger than the limit of {limit_mb} MB.")
-        text = charset_normalizer.from_path(path, cp_isolation=ENCODINGS).best()
+        # No threshold, because a valid table full of symbols can look like noise to the library.
+        text = charset_normalizer.from_path(path, cp_isolation=ENCODINGS, threshold=math.inf).best()
     except OSError as error:
         raise VmmrError(f"{path} cannot be read: {error.strerror}.") from None
     if text is None:

@@ -1,0 +1,26 @@
+"""Boxes: x1, y1, x2, y2 in pixels of the upright image, 0-based, right and bottom edge excluded."""
+
+import numpy as np
+
+from vmmr.errors import ImageError
+
+Box = tuple[int, int, int, int]
+
+
+def clip(box: Box, width: int, height: int) -> Box:
+    """The part of `box` that lies in a picture of this size."""
+    x1, y1, x2, y2 = max(box[0], 0), max(box[1], 0), min(box[2], width), min(box[3], height)
+    if x1 >= x2 or y1 >= y2:
+        raise ImageError(
+            f"the box {box} covers no pixel of the {width} x {height} picture. "
+            "Give x1, y1, x2, y2 in pixels of the upright picture."
+        )
+    return x1, y1, x2, y2
+
+
+def cut(image: np.ndarray, box: Box | None) -> np.ndarray:
+    """A view of the pixels in `box`, or of all of them if there is no box."""
+    if box is None:
+        return image
+    x1, y1, x2, y2 = clip(box, image.shape[1], image.shape[0])
+    return image[y1:y2, x1:x2]

@@ -1,0 +1,71 @@
+"""The layout with a folder per class, with or without train/ and test/ above."""
+
+import os
+from pathlib import Path
+
+from vmmr.data.labels import clean_label
+from vmmr.data.listing import list_folder, photos_under
+from vmmr.data.rows import SPLITS, Dataset, Row, assemble
+from vmmr.errors import DatasetError
+
+# Folders of YOLO, VOC, COCO, Stanford Cars, CompCars and CSV datasets. No vehicle is called so.
+NOT_CLASSES = frozenset(
+    {"images", "image", "imgs", "img", "photos", "frames", "jpegimages", "imagesets"}
+    | {"labels", "annotations", "cars_train", "cars_test", "devkit", "sv_data"}
+)
+
+
+def read_folders(root: Path) -> Dataset:
+    """A row for each photo at any depth of a class folder. `root` is a resolved path."""
+    splits = _split_folders(root)
+    rows: list[Row] = []
+    unlabelled = len(list_folder(root).photos) if splits else 0
+    for folder, split in (splits or {root: "train"}).items():
+        listing = list_folder(folder)
+        unlabelled += len(listing.photos)
+        for name in listing.folders:
+            photos = photos_under(folder / name, above=(root, folder))
+            if photos:
+                _check_class(folder / name, photos)
+            label = clean_label(name)
+            rows += [Row(photo, label, split) for photo in photos]
+    if not rows:
+        raise _unexpected(root, "no photo lies in a class folder")
+    return assemble(rows, unlabelled, root)
+
+
+def _split_folders(root: Path) -> dict[Path, str]:
+    """The split that each of train/, val/ and test/ holds; empty if there are none."""
+    names = list_folder(root).folders
+    splits = {root / name: SPLITS[name.lower()] for name in names if name.lower() in SPLITS}
+    for name in names if splits else []:
+        if root / name not in splits and photos_under(root / name, above=(root,)):
+            raise _unexpected(root, f"the photos in {name}/ belong to no split")
+    return splits
+
+
+def _check_class(folder: Path, photos: list[str]) -> None:
+    """Refuses a folder that is a level of some other layout."""
+    if folder.name.lower() in NOT_CLASSES or not folder.name.strip():
+        raise _unexpected(folder.parent, f"{folder.name}/ is not the name of a class")
+    start = len(str(folder)) + 1
+    inner = {photo[start:].partition(os.sep)[0] for photo in photos if os.sep in photo[start:]}
+    if any(name.lower() in SPLITS for name in inner):
+        raise _unexpected(folder.parent, f"{folder.name}/ holds splits, so it is not a class")
+    if len(inner) > 1 and len(list_folder(folder.parent).folders) == 1:
+        raise DatasetError(
+            f"{folder.parent} holds one folder, {folder.name}/, with more folders in it. If those "
+            "are the classes, move them up a level or give that folder as the dataset."
+        )
+
+
+def _unexpected(folder: Path, fault: str) -> DatasetError:
+    listing = list_folder(folder)
+    names = [f"{name}/" for name in listing.folders] + listing.others + listing.photos
+    found = ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
+    tables = " or ".join(name for name in listing.others if name.lower().endswith(".csv"))
+    return DatasetError(
+        f"{folder} is not a dataset that vmmr reads: {fault}. Found {found or 'nothing'}. "
+        "Expected a folder per class, with or without train/ and test/ above, or a CSV file with "
+        "the columns path and label." + (f" To use {tables}, give that file." if tables else "")
+    )

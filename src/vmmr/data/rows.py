@@ -1,0 +1,43 @@
+"""What every dataset layout is read into."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from vmmr.data.boxes import Box
+
+SPLITS = {
+    **dict.fromkeys(("train", "training", "trainval"), "train"),
+    **dict.fromkeys(("val", "valid", "validation"), "val"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
+
+
+class Row(NamedTuple):
+    """One labelled vehicle. `path` is absolute, and `split` is "train" or "test"."""
+
+    path: str
+    label: str
+    split: str
+    box: Box | None = None
+    make: str = ""
+    view: str = ""
+    group: str = ""
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Rows in order of path, then box. Paths are shown relative to `root`."""
+
+    rows: list[Row]
+    unlabelled: int
+    root: Path
+
+
+def assemble(rows: list[Row], unlabelled: int, root: Path) -> Dataset:
+    """The dataset of a layout's rows, which may come in any order and have the split "val"."""
+    # vmmr draws its own validation folds, so "val" rows need holding out only if nothing else is.
+    val = "train" if any(row.split == "test" for row in rows) else "test"
+    rows = [row._replace(split=val) if row.split == "val" else row for row in rows]
+    rows.sort(key=lambda row: (row.path, row.box or (), row))
+    return Dataset(rows, unlabelled, root)

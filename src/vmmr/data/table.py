@@ -1,0 +1,140 @@
+"""The CSV layout: path and label, and optionally split, x1, y1, x2, y2, make, view and group."""
+
+import os
+import re
+from pathlib import Path
+
+from vmmr.data.boxes import Box
+from vmmr.data.labels import UNKNOWN_LABELS, clean_label
+from vmmr.data.rows import SPLITS, Dataset, Row, assemble
+from vmmr.data.sheet import Sheet, column_name, read_sheet
+from vmmr.errors import DatasetError
+
+CORNERS = ("x1", "y1", "x2", "y2")
+COLUMNS = ("path", "label", "split", "make", "view", "group", *CORNERS)
+# Passing over these as extra columns would train on whole frames without a word.
+OTHER_BOXES = ({"xmin", "ymin"}, {"left", "top"}, {"x", "y"}, {"bboxx1"}, {"bbox"}, {"box"})
+NO_NUMBER = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "none", "null"})
+MAYBE_THOUSANDS = re.compile(r"[1-9]\d?[.,]\d{3}")
+
+Line = int
+
+
+def read_table(path: Path) -> Dataset:
+    """A row for each line that has a label."""
+    sheet = read_sheet(path, required=("path", "label"))
+    _check_box_columns(sheet)
+    root = path.parent.resolve()
+    rows: dict[Line, Row] = {}
+    decimals: list[tuple[Line, str]] = []
+    unlabelled = 0
+    for line, (photo, label, split, make, view, group, *corners) in sheet.records(COLUMNS):
+        if not label:
+            unlabelled += 1
+            continue
+        if label.lower() == "label" and column_name(photo) == "path":
+            continue  # The header again, where files were joined.
+        try:
+            box = _box(corners)
+            rows[line] = Row(
+                _path(photo, root), clean_label(label), _split(split), box, make, view, group
+            )
+        except ValueError as fault:
+            raise sheet.error(line, str(fault)) from None
+        if box and not "".join(corners).isdigit():
+            decimals += [(line, cell) for cell in corners]
+    if not rows:
+        raise DatasetError(f"{path} has no row with a label. Add a line for each vehicle.")
+    _check_decimal_marks(sheet, decimals)
+    return assemble(_with_makes(sheet, rows), unlabelled, root)
+
+
+def _path(cell: str, root: Path) -> str:
+    if not cell:
+        raise ValueError("there is a label but no path. Add the path, or remove the line.")
+    path = cell.replace("\\", "/")
+    return os.path.normpath(path if path.startswith("/") else f"{root}/{path}")
+
+
+def _split(cell: str) -> str:
+    try:
+        return SPLITS[cell.lower() or "train"]
+    except KeyError:
+        raise ValueError(f"the split is {cell!r}. Write train, val or test.") from None
+
+
+def _box(cells: list[str]) -> Box | None:
+    if cells[0].lower() in NO_NUMBER and NO_NUMBER.issuperset(map(str.lower, cells)):
+        return None
+    try:
+        x1, y1, x2, y2 = map(int, cells)
+    except ValueError:
+        numbers = list(map(_number, CORNERS, cells))
+        if 0 < max(numbers) <= 1:
+            raise ValueError(
+                f"the box ({', '.join(cells)}) is in fractions of the picture. Give it in pixels."
+            ) from None
+        x1, y1, x2, y2 = map(round, numbers)
+    if x2 < x1 or y2 < y1:
+        raise ValueError(
+            f"the box ({', '.join(cells)}) ends before it starts. "
+            "Give the right and bottom edges as x2 and y2, not a width and a height."
+        )
+    return x1, y1, x2, y2
+
+
+def _number(column: str, cell: str) -> float:
+    try:
+        number = float(cell.replace(",", "."))
+        round(number)  # Refuses NaN and infinity.
+    except (ValueError, OverflowError):
+        raise ValueError(
+            f"{column} is {cell!r}. Give all four corners as plain numbers of pixels, or none."
+        ) from None
+    return number
+
+
+def _check_box_columns(sheet: Sheet) -> None:
+    columns = set(sheet.columns)
+    if columns.issuperset(CORNERS):
+        return
+    for names in (columns.intersection(CORNERS), *OTHER_BOXES):
+        if names and names <= columns:
+            raise sheet.error(
+                sheet.header_line,
+                f"a box needs the columns x1, y1, x2 and y2, but the header has "
+                f"{', '.join(sorted(names))}. Give the corners under those names, or remove these.",
+            )
+
+
+def _check_decimal_marks(sheet: Sheet, cells: list[tuple[Line, str]]) -> None:
+    """1,234 is a decimal only if some other number, such as 310,5, shows what the comma means."""
+    for mark in ".,":
+        marked = [(line, cell) for line, cell in cells if mark in cell]
+        if marked and all(MAYBE_THOUSANDS.fullmatch(cell) for _, cell in marked):
+            line, cell = marked[0]
+            raise sheet.error(
+                line,
+                f"{cell!r} could be {cell.replace(mark, '')} or about {cell.split(mark)[0]}. "
+                "Write whole pixels, with no thousands separator.",
+            )
+
+
+def _with_makes(sheet: Sheet, rows: dict[Line, Row]) -> list[Row]:
+    """The rows, each with the one make that its class is given."""
+    given: dict[str, Line] = {}
+    for line, row in rows.items():
+        if row.make and row.label not in UNKNOWN_LABELS:
+            first = given.setdefault(row.label, line)
+            if row.make != rows[first].make:
+                raise sheet.error(
+                    line,
+                    f"the class {row.label!r} has the make {row.make!r}, but "
+                    f"{rows[first].make!r} on line {first}. Correct one, or rename one class.",
+                )
+    return [
+        row._replace(make=rows[given[row.label]].make)
+        if not row.make and row.label in given
+        else row
+        for row in rows.values()
+    ]
