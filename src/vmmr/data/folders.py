@@ -22,11 +22,11 @@ def read_folders(root: Path) -> Dataset:
     unlabelled = len(list_folder(root).photos) if splits else 0
     for folder, split in (splits or {root: "train"}).items():
         listing = list_folder(folder)
+        _check_names(folder, listing.folders)
         unlabelled += len(listing.photos)
         for name in listing.folders:
             photos = photos_under(folder / name, above=(root, folder))
-            if photos:
-                _check_class(folder / name, photos)
+            _check_depth(folder / name, photos)
             label = clean_label(name)
             rows += [Row(photo, label, split) for photo in photos]
     if not rows:
@@ -44,10 +44,15 @@ def _split_folders(root: Path) -> dict[Path, str]:
     return splits
 
 
-def _check_class(folder: Path, photos: list[str]) -> None:
-    """Refuses a folder that is a level of some other layout."""
-    if folder.name.lower() in NOT_CLASSES or not folder.name.strip():
-        raise _unexpected(folder.parent, f"{folder.name}/ is not the name of a class")
+def _check_names(folder: Path, names: list[str]) -> None:
+    """Refuses the folders of another layout, with photos or without."""
+    for name in names:
+        if name.lower() in NOT_CLASSES or not name.strip():
+            raise _unexpected(folder, f"{name}/ is not the name of a class")
+
+
+def _check_depth(folder: Path, photos: list[str]) -> None:
+    """Refuses a folder that lies above the classes."""
     start = len(str(folder)) + 1
     inner = {photo[start:].partition(os.sep)[0] for photo in photos if os.sep in photo[start:]}
     if any(name.lower() in SPLITS for name in inner):

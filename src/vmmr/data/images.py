@@ -33,6 +33,7 @@ _warning_filters = threading.Lock()  # They belong to the whole process.
 
 class _Header(NamedTuple):
     format: str | None
+    mode: str
     size: tuple[int, int]
     orientation: int | None  # None where it is left to OpenCV.
 
@@ -126,6 +127,8 @@ def _read_header(data: bytes, name: str) -> _Header:
         raise _damaged(name) from None
     if header.size[0] * header.size[1] > MAX_MEGAPIXELS * 10**6:
         raise _too_many_pixels(name)
+    if header.mode == "F":  # OpenCV would give up on it as it does on a damaged file.
+        raise _unusable_depth(name, "float32")
     if header.format == "PNG" and data.rfind(b"IEND", 0, -4) < 0:
         raise _damaged(name)  # libpng would find out too, but says so on standard error.
     return header
@@ -138,7 +141,7 @@ def _parse_header(data: bytes) -> _Header:
         orientation = None
         if image.format in ("WEBP", "AVIF"):  # OpenCV misses some of their orientation tags.
             orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
-        return _Header(image.format, image.size, orientation)
+        return _Header(image.format, image.mode, image.size, orientation)
 
 
 def _pixels(data: bytes, name: str, flags: int) -> np.ndarray:
@@ -155,7 +158,7 @@ def _eight_bits(pixels: np.ndarray, name: str) -> np.ndarray:
     if pixels.dtype == np.uint8:
         return pixels
     if pixels.dtype != np.uint16:
-        raise ImageError(f"{name}: its pixels are {pixels.dtype}. Save it with 8 or 16 bits.")
+        raise _unusable_depth(name, pixels.dtype.name)
     # Thermal and industrial cameras fill only the low bits: the high byte alone would be black.
     used = int(pixels.max()).bit_length()
     depth = next(bits for bits in SENSOR_BITS if bits >= used)
@@ -181,6 +184,10 @@ def _too_many_pixels(name: str) -> ImageError:
     return ImageError(
         f"{name}: the picture is over the limit of {MAX_MEGAPIXELS} megapixels. Scale it down."
     )
+
+
+def _unusable_depth(name: str, dtype: str) -> ImageError:
+    return ImageError(f"{name}: its pixels are {dtype}. Save it with 8 or 16 unsigned bits.")
 
 
 def _damaged(name: str) -> ImageError:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from vmmr.data.boxes import Box
 
 SPLITS = {
-    **dict.fromkeys(("train", "training", "trainval"), "train"),
+    **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("val", "valid", "validation"), "val"),
     **dict.fromkeys(("test", "testing"), "test"),
 }

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from vmmr.data.boxes import Box
 from vmmr.data.labels import UNKNOWN_LABELS, clean_label
+from vmmr.data.listing import SUFFIXES
 from vmmr.data.rows import SPLITS, Dataset, Row, assemble
 from vmmr.data.sheet import Sheet, column_name, read_sheet
 from vmmr.errors import DatasetError
@@ -30,7 +31,7 @@ def read_table(path: Path) -> Dataset:
     unlabelled = 0
     for line, (photo, label, split, make, view, group, *corners) in sheet.records(COLUMNS):
         if not label:
-            unlabelled += 1
+            unlabelled += photo.lower().endswith(SUFFIXES)  # A line of totals or notes is no photo.
             continue
         if label.lower() == "label" and column_name(photo) == "path":
             continue  # The header again, where files were joined.
@@ -46,6 +47,7 @@ def read_table(path: Path) -> Dataset:
     if not rows:
         raise DatasetError(f"{path} has no row with a label. Add a line for each vehicle.")
     _check_decimal_marks(sheet, decimals)
+    _check_corner_order(sheet, rows)
     return assemble(_with_makes(sheet, rows), unlabelled, root)
 
 
@@ -75,11 +77,6 @@ def _box(cells: list[str]) -> Box | None:
                 f"the box ({', '.join(cells)}) is in fractions of the picture. Give it in pixels."
             ) from None
         x1, y1, x2, y2 = map(round, numbers)
-    if x2 < x1 or y2 < y1:
-        raise ValueError(
-            f"the box ({', '.join(cells)}) ends before it starts. "
-            "Give the right and bottom edges as x2 and y2, not a width and a height."
-        )
     return x1, y1, x2, y2
 
 
@@ -117,6 +114,16 @@ def _check_decimal_marks(sheet: Sheet, cells: list[tuple[Line, str]]) -> None:
                 line,
                 f"{cell!r} could be {cell.replace(mark, '')} or about {cell.split(mark)[0]}. "
                 "Write whole pixels, with no thousands separator.",
+            )
+
+
+def _check_corner_order(sheet: Sheet, rows: dict[Line, Row]) -> None:
+    for line, row in rows.items():
+        if (box := row.box) and (box[2] < box[0] or box[3] < box[1]):
+            raise sheet.error(
+                line,
+                f"the box {box} ends before it starts. "
+                "Give the right and bottom edges as x2 and y2, not a width and a height.",
             )
 
 
