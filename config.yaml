@@ -1,0 +1,103 @@
+# Every setting of vmmr. docs/settings.md says how to change and sweep them.
+
+# The run's folder in `results`. Empty: the settings file's or the dataset's name.
+name: null
+
+# The folder for runs and their cache.
+results: results
+
+# Seeds everything that is drawn at random.
+seed: 0
+
+# Run each setting with this many seeds.
+repeats: 1
+
+dataset:
+  # A folder per class, or a CSV file. Empty: the demo set.
+  path: null
+
+# Dense SIFT, LLC and linear SVMs.
+method: llc
+
+detector:
+  # auto or none. With either, a picture or a given box is taken as one vehicle.
+  kind: auto
+
+preprocess:
+  # Crops are scaled to the area of a square of this side, aspect kept.
+  size: 300
+  # Equalise the contrast locally, as the paper does.
+  clahe: false
+  # Side of the median filter: odd, or 0 for none.
+  median: 0
+
+descriptors:
+  # native, or vlfeat (needs cyvlfeat).
+  engine: native
+  # Pixels between descriptors.
+  step: 5
+  # Sides of a spatial bin, in pixels.
+  sizes: [4, 6]
+  # RootSIFT: the square root of the L1-normalised histogram.
+  root: true
+  # Patches with a lower mean gradient are left out (white is 1).
+  contrast: 0.005
+
+codebook:
+  # The paper's M.
+  words: 3600
+  # Learn words in mirrored pairs, so that a vehicle and its mirror image share a code.
+  mirror: true
+  # Descriptors for k-means.
+  sample: 1000000
+  # Rounds of k-means.
+  iterations: 16
+  # A model.h5 whose codebook is kept, so that new photos cost only their own encoding.
+  reuse: null
+
+encoding:
+  # The paper's K.
+  neighbors: 5
+  # How the nearest words are found: cells, kdtree or exact.
+  search: cells
+  # How many words a descriptor is compared with at most; exact ignores it.
+  comparisons: 256
+  # Regularises the LLC weights.
+  ridge: 0.02
+  # Regions along a side, for each level.
+  pyramid: [1, 2, 3]
+
+svm:
+  # least_squares, or hinge (squared, as in LIBLINEAR).
+  loss: least_squares
+  # C. Empty: from 33 for a few photos down to 1.5 for very many.
+  cost: null
+  # Unknown examples and drawn clutter count against every class.
+  negatives: true
+  # Parts for cross-validation on the training rows.
+  folds: 5
+
+mlp:
+  # Hidden units of the paper's two MLPs.
+  hidden: 32
+  # Their weight decay.
+  decay: 1.0
+
+unknown:
+  # The share of known vehicles that may be called unknown.
+  turn_away: 0.05
+  # How unknown vehicles are told: novelty, top_score, or paper (its Figure 7).
+  rule: novelty
+  # The paper's t1. Empty: tuned on training rows.
+  t1: null
+  # The paper's t2. Empty: tuned on training rows.
+  t2: null
+
+cache:
+  # Descriptors that would take more disk than this are not stored.
+  descriptors_gb: 4.0
+  # Crops in one job of a per-photo stage, on average.
+  shard_size: 512
+
+# Dotted keys with lists of values, or a list of named settings.
+sweep: null

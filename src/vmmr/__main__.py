@@ -1,0 +1,3 @@
+from vmmr.cli.app import main
+
+main()

@@ -1,0 +1,126 @@
+"""From SVM scores to an answer: a class or an unknown label, and how likely it is right.
+
+Three rules say whether a vehicle is known:
+
+- `paper`: Figure 7. It is unknown if the first MLP's confidence is at most t1 and the second MLP
+  gives an unknown label more than t2. Without a second MLP, t1 decides alone.
+- `top_score`: if its best SVM score is below a threshold.
+- `novelty`: if its `familiarity` is.
+
+Under all three, a picture that the VEHICLE score takes for clutter is unknown too.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from vmmr.classify.held_out import HEAVY, HEAVY_OFFSET, LIGHT_OFFSET, PLAIN_OFFSET, VEHICLE
+from vmmr.classify.logistic import logistic
+from vmmr.classify.mlp import Outputs
+
+Rule = Literal["novelty", "top_score", "paper"]
+RULES: tuple[Rule, ...] = ("novelty", "top_score", "paper")
+LOWEST = -1e9  # below any score
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    vehicle: float  # the lowest VEHICLE score of a known vehicle
+    novelty: float  # its lowest familiarity
+    top_score: float  # its lowest best score
+    t1: float
+    t2: float
+    mismatch: float  # a claimed class that the first MLP gives less than this is a mismatch
+    typical: np.ndarray  # (C,) the strength that held-out photos reach in their own class
+    # Logistic curves:
+    novel: np.ndarray  # from familiarity, to the vehicle being of no known class
+    clutter: np.ndarray  # from the VEHICLE score, to the picture being no vehicle
+    heavy: np.ndarray | None  # from the HEAVY score, to an unknown vehicle being heavy
+    sibling: np.ndarray  # from a make's share of the first MLP, to an unknown being of that make
+
+
+@dataclass(frozen=True)
+class Answers:
+    """For each of n vehicles. Classes and labels are numbered as targets are."""
+
+    best: np.ndarray  # the known class with the highest SVM score
+    label: np.ndarray
+    confidence: np.ndarray
+    known_odds: np.ndarray  # the probability of being a vehicle of some known class
+    novel_odds: np.ndarray  # and of being a vehicle of none
+    is_vehicle: np.ndarray
+    evidence: np.ndarray  # what the rule ranks vehicles by, the most surely known highest
+
+
+def strengths(scores: np.ndarray, classes: int) -> np.ndarray:
+    """The classes' scores from 0, which an SVM gives to others, to 1, which it gives to its own."""
+    return np.maximum(scores[:, :classes] + 1, 0) / 2
+
+
+def familiarity(scores: np.ndarray, typical: np.ndarray) -> np.ndarray:
+    """How strong the best class is for that class, against how much the others respond too.
+
+    Only which class is best enters, and the others' scores in any order, so what is learnt from
+    classes that were held out carries over to ones never seen.
+    """
+    strength = strengths(scores, len(typical))
+    top = strength.max(axis=1)
+    others = np.sqrt(np.maximum((strength * strength).sum(axis=1) - top * top, 0))
+    return top / (np.sqrt(typical[strength.argmax(axis=1)]) * (1 + 2 * others))
+
+
+def decide(scores: np.ndarray, outputs: Outputs, thresholds: Thresholds, rule: Rule) -> Answers:
+    """The answers for (n, C + 2) `scores`, given what the MLPs make of them."""
+    classes = len(thresholds.typical)
+    rows, best = np.arange(len(scores)), scores[:, :classes].argmax(axis=1)
+    sure, familiar = outputs.first[rows, best], familiarity(scores, thresholds.typical)
+    heavy = None if thresholds.heavy is None else logistic(thresholds.heavy, scores[:, HEAVY])
+    is_heavy = None if heavy is None else heavy > 0.5
+    match rule:
+        case "novelty":
+            evidence, refused = familiar, familiar < thresholds.novelty
+        case "top_score":
+            evidence = scores[rows, best]
+            refused = evidence < thresholds.top_score
+        case "paper":
+            evidence, refused = sure, sure <= thresholds.t1
+            if (second := outputs.second) is not None:
+                refused &= unknown_confidence(second, classes) > thresholds.t2
+                is_heavy = second[:, classes + HEAVY_OFFSET] > second[:, classes + LIGHT_OFFSET]
+    is_vehicle = scores[:, VEHICLE] >= thresholds.vehicle
+    refused |= ~is_vehicle
+
+    vehicle_odds = 1 - logistic(thresholds.clutter, scores[:, VEHICLE])
+    novel_odds = vehicle_odds * logistic(thresholds.novel, familiar)
+    known_odds = vehicle_odds - novel_odds
+    if heavy is None or is_heavy is None:
+        unknown, unknown_odds = np.array(PLAIN_OFFSET), 1 - known_odds
+    else:
+        unknown = np.where(is_heavy, HEAVY_OFFSET, LIGHT_OFFSET)
+        unknown_odds = novel_odds * np.where(is_heavy, heavy, 1 - heavy)
+    return Answers(
+        best=best,
+        label=np.where(refused, classes + unknown, best),
+        confidence=np.where(refused, unknown_odds, known_odds * sure),
+        known_odds=known_odds,
+        novel_odds=novel_odds,
+        is_vehicle=is_vehicle,
+        evidence=np.where(is_vehicle, evidence, LOWEST),
+    )
+
+
+def unknown_confidence(second: np.ndarray, classes: int) -> np.ndarray:
+    """The second MLP's confidence where its answer is an unknown label, and 0 elsewhere."""
+    return np.where(second.argmax(axis=1) >= classes, second.max(axis=1), 0)
+
+
+def number_makes(makes: list[str]) -> tuple[list[str], np.ndarray]:
+    """The distinct ones among the classes' makes, and each class's place among them, or -1."""
+    names = sorted(set(makes) - {""})
+    return names, np.array([names.index(make) if make else -1 for make in makes])
+
+
+def make_shares(first: np.ndarray, makes: np.ndarray) -> np.ndarray:
+    """(n, C) class probabilities, summed by the makes that `number_makes` gives."""
+    return first @ (makes[:, None] == np.arange(makes.max() + 1))

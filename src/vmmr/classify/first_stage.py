@@ -1,0 +1,106 @@
+"""The SVMs that give the label, fitted together with those that cross-validate them."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from vmmr.classify import svm
+from vmmr.classify.codes import Codes, Linear
+from vmmr.classify.folds import draw_folds
+from vmmr.classify.held_out import (
+    EXTRA_COLUMNS,
+    HEAVY,
+    HEAVY_OFFSET,
+    LIGHT_OFFSET,
+    VEHICLE,
+    HeldOut,
+)
+
+_CLUTTER = -1  # the target of a row that is no vehicle
+_GUESS = 0.6  # how much of its own training score a new photo of a class is assumed to reach
+
+
+def usual_cost(rows: int, features: int) -> float:
+    """A hard margin for few rows, and a softer one as they come to fill the feature space."""
+    return max(1 / (0.03 + rows / features), 1.5)
+
+
+def fit_first_stage(
+    codes: Codes,
+    targets: np.ndarray,
+    groups: np.ndarray,
+    *,
+    classes: int,
+    cost: float,
+    hinge: bool,
+    negatives: bool,
+    folds: int,
+    seed: int,
+    threads: int = 1,
+    progress: Callable[[int, int], None] = lambda done, most: None,
+) -> tuple[Linear, HeldOut]:
+    """The SVMs of all rows, and what SVMs of fewer rows say of the others.
+
+    `codes` has a row for each of `targets`, and then the rows of drawn clutter. With `negatives`,
+    clutter and unknown vehicles count against every class.
+    """
+    count = len(targets)
+    # Many rows calibrate well from few fits, and every fit costs a streamed pass its share.
+    large = len(codes) > svm.GRAM_ROWS
+    folds = min(folds, 3) if large else folds
+    fold = draw_folds(targets, groups, count=folds, seed=seed)
+    fold = np.concatenate([fold, np.arange(len(codes) - count) % folds])
+    every = np.concatenate([targets, np.full(len(codes) - count, _CLUTTER)])
+    known = (every >= 0) & (every < classes)
+
+    # Some fits also leave whole classes out. One class alone is no model to learn from.
+    teams = min(classes, max(folds, 5)) if classes > 2 else 0
+    team_of_class = np.random.default_rng(seed).permutation(classes) % max(teams, 1)
+    team = np.where(known, team_of_class[np.where(known, every, 0)], -1)
+    absent = [team == number for number in range(min(teams, 1 if large else teams))]
+    kept = [np.ones(len(codes), bool), *(fold != number for number in range(folds))]
+    kept += [(fold != number % folds) & ~rows for number, rows in enumerate(absent)]
+
+    signs = _signs(every, classes, negatives)
+    solution = svm.solve(
+        codes,
+        np.hstack([signs * rows[:, None] for rows in kept]),
+        cost=cost,
+        hinge=hinge,
+        seed=seed,
+        threads=threads,
+        progress=progress,
+    )
+    fits = solution.scores.reshape(len(codes), len(kept), -1)
+    out_of_fold = fits[np.arange(len(codes)), 1 + fold]
+    scores = out_of_fold[:count]
+    spread = np.array([len(set(fold[every == target])) > 1 for target in range(every.max() + 1)])
+    usable = spread[targets] | ~known[:count]
+    if guessed := not (usable & known[:count]).any():
+        scores[:, :classes] = _GUESS * (fits[:count, 0, :classes] + 1) - 1
+        usable[:] = True
+    stood_in = np.flatnonzero((team >= 0) & (team < len(absent)))
+    held_out = HeldOut(
+        scores=scores,
+        targets=targets,
+        folds=fold[:count],
+        usable=usable,
+        stand_ins=fits[stood_in, 1 + folds + team[stood_in]],
+        stand_in_targets=every[stood_in],
+        clutter=out_of_fold[count:, VEHICLE],
+        guessed=guessed,
+    )
+    return solution.linear(codes, slice(0, signs.shape[1])), held_out
+
+
+def _signs(targets: np.ndarray, classes: int, negatives: bool) -> np.ndarray:
+    signs = np.full((len(targets), classes + EXTRA_COLUMNS), -1, np.int8)
+    known = (targets >= 0) & (targets < classes)
+    signs[known, targets[known]] = 1
+    if not negatives:
+        signs[~known, :classes] = 0
+    signs[targets != _CLUTTER, VEHICLE] = 1
+    signs[:, HEAVY] = 0
+    signs[targets == classes + LIGHT_OFFSET, HEAVY] = -1
+    signs[targets == classes + HEAVY_OFFSET, HEAVY] = 1
+    return signs

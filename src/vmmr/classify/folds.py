@@ -1,0 +1,68 @@
+"""Parts for cross-validation that keep a vehicle, or a burst of frames, on one side."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from vmmr.classify.codes import WIDTH, Codes, blocks, cosines, products, sizes
+from vmmr.threads import spans
+
+_SKETCH = 16 * WIDTH  # columns of a code that are compared: the cosine is then good to 0.01
+# Near-duplicates are this far from the cosine between two classes towards 1. On real photos,
+# one frame shifted by a few pixels is beyond it, and 99% of nearest classmates are not.
+_DUPLICATE = 0.65
+
+
+def link_rows(codes: Codes, targets: np.ndarray, tags: Sequence[Sequence[str]]) -> np.ndarray:
+    """A number for each row, shared by near-duplicates and by rows with a tag in common.
+
+    Each of `tags` has a text for each row, which is empty where the row has no such tag.
+    """
+    count = len(targets)
+    pairs = [_near_duplicates(codes, targets)]
+    for texts in tags:
+        firsts: dict[str, int] = {}
+        same = [firsts.setdefault(text, row) if text else row for row, text in enumerate(texts)]
+        pairs.append(np.stack([np.arange(count), same]))
+    a, b = np.concatenate(pairs, axis=1)
+    links = coo_array((np.ones(len(a), bool), (a, b)), shape=(count, count))
+    return connected_components(links, directed=False)[1]
+
+
+def _near_duplicates(codes: Codes, targets: np.ndarray) -> np.ndarray:
+    """(2, pairs) rows of one class whose codes are nearly the same."""
+    width = codes[np.arange(1)].shape[1]
+    columns = np.sort(np.random.default_rng(0).permutation(width)[:_SKETCH])
+    everything = blocks(codes, np.arange(len(targets)))
+    sketches = np.concatenate([block.take(columns, axis=1) for _, block in everything])
+    some = np.unique(np.linspace(0, len(targets) - 1, 256).astype(int))
+    strangers = cosines(sketches[some])[targets[some, None] != targets[some]]
+    usual = np.median(strangers) if len(strangers) else 0.6
+    limit = usual + _DUPLICATE * (1 - usual)
+    pairs = []
+    for target in np.unique(targets):
+        rows = np.flatnonzero(targets == target)
+        own = sketches[rows]
+        lengths = sizes(own)[1]
+        for span in spans(len(rows), 64):
+            bar = limit * np.outer(lengths[span], lengths[: span.stop])
+            a, b = np.nonzero(products(own[span], own[: span.stop]) > bar)
+            pairs.append(np.stack([rows[span][a], rows[b]]))
+    return np.concatenate(pairs, axis=1)
+
+
+def draw_folds(targets: np.ndarray, groups: np.ndarray, *, count: int, seed: int) -> np.ndarray:
+    """A fold for each row: groups stay whole, and each class is spread as evenly as they allow."""
+    members = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
+    shuffled = [members[i] for i in np.random.default_rng(seed).permutation(len(members))]
+    held = np.zeros((targets.max() + 1, count), np.int64)
+    totals = np.zeros(count, np.int64)
+    folds = np.empty(len(targets), np.int64)
+    for rows in sorted(shuffled, key=len, reverse=True):
+        fold = np.lexsort((totals, held[targets[rows]].sum(axis=0)))[0]
+        folds[rows] = fold
+        np.add.at(held[:, fold], targets[rows], 1)
+        totals[fold] += len(rows)
+    return folds

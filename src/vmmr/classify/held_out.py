@@ -1,0 +1,46 @@
+"""What the SVMs say of photos that they have not seen: all that the later stages learn from.
+
+A row of scores has a column for each of the C classes, and then VEHICLE and HEAVY. A target is a
+class's index, or C plus the index of one of the unknown labels.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vmmr.data import labels
+
+VEHICLE = -2  # a vehicle, against drawn clutter
+HEAVY = -1  # an unknown heavy vehicle, against an unknown light one
+EXTRA_COLUMNS = 2
+
+PLAIN_OFFSET = labels.UNKNOWN_LABELS.index(labels.UNKNOWN)
+LIGHT_OFFSET = labels.UNKNOWN_LABELS.index(labels.UNKNOWN_LIGHT)
+HEAVY_OFFSET = labels.UNKNOWN_LABELS.index(labels.UNKNOWN_HEAVY)
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    scores: np.ndarray  # (n, C + 2) of each training row, from the SVMs that left its fold out
+    targets: np.ndarray  # (n,)
+    folds: np.ndarray  # (n,)
+    usable: np.ndarray  # (n,) false for a row whose whole class was left out with it
+    stand_ins: np.ndarray  # (m, C + 2) of rows whose class was left out, to stand in for unknowns
+    stand_in_targets: np.ndarray  # (m,) their real classes
+    clutter: np.ndarray  # (k,) the VEHICLE scores of the drawn clutter
+    # With no class in two folds nothing can be held out, and `scores` are a cautious guess.
+    guessed: bool
+
+    @property
+    def classes(self) -> int:
+        return self.scores.shape[1] - EXTRA_COLUMNS
+
+    @property
+    def known(self) -> np.ndarray:
+        """Which rows show how a known vehicle scores."""
+        return self.usable & (self.targets < self.classes)
+
+    @property
+    def unknown(self) -> np.ndarray:
+        """Which rows are examples of unknown vehicles."""
+        return self.targets >= self.classes

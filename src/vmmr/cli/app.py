@@ -1,0 +1,111 @@
+"""The commands and their options. Each imports its work when it runs, so that --help is quick."""
+
+import os
+import signal
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vmmr.errors import ModelError, SettingsError, VmmrError, explain
+
+app = typer.Typer(
+    help="Vehicle make and model recognition that you train on your own photos.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A model.h5.", show_default=False)]
+
+
+class Format(StrEnum):
+    table = "table"
+    jsonl = "jsonl"
+    csv = "csv"
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def train(
+    context: typer.Context,
+    dataset: Annotated[
+        str | None,
+        typer.Argument(help="A folder per class, or a CSV file. Default: the synthetic demo set."),
+    ] = None,
+    configfile: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A YAML file of settings.")
+    ] = None,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="One setting, as codebook.words=1200."),
+    ] = None,
+    cores: Annotated[
+        str | None, typer.Option("--cores", "-c", metavar="N", help="Default: all.")
+    ] = None,
+    profile: Annotated[
+        str | None, typer.Option(metavar="NAME", help="slurm, or a Snakemake profile's folder.")
+    ] = None,
+) -> None:
+    """Train a model. Other flags, after DATASET, go to Snakemake."""
+    from vmmr.cli.train import launch
+
+    flags = context.args
+    if dataset and dataset.startswith("-"):
+        dataset, flags = None, [dataset, *flags]
+    launch(dataset, configfile or [], assignments or [], cores, profile, flags)
+
+
+@app.command()
+def predict(
+    model: ModelPath,
+    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Photos or folders.")],
+    crops: Annotated[bool, typer.Option("--crops", help="Each picture is one vehicle.")] = False,
+    form: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.table,
+    expect: Annotated[
+        str | None,
+        typer.Option(metavar="LABEL", help="Check a claim: match, mismatch or cannot tell."),
+    ] = None,
+) -> None:
+    """Name the vehicles in photos."""
+    from vmmr.cli.predict import predict_all
+
+    raise typer.Exit(0 if predict_all(model, inputs, crops=crops, form=form, expect=expect) else 1)
+
+
+@app.command()
+def evaluate(
+    model: ModelPath,
+    dataset: Annotated[
+        Path, typer.Argument(help="A folder per class, or a CSV file.", exists=True)
+    ],
+) -> None:
+    """Score a model on a dataset's test rows, or on all its rows if it has none."""
+    from vmmr.cli.evaluate import evaluate_on
+
+    raise typer.Exit(0 if evaluate_on(model, dataset) else 1)
+
+
+@app.command()
+def cache(
+    results: Annotated[Path, typer.Argument(help="A results folder.")] = Path("results"),
+    clean: Annotated[bool, typer.Option("--clean", help="Remove what no kept run needs.")] = False,
+) -> None:
+    """Show what takes the space in the cache."""
+    from vmmr.cli.cache import show_cache
+
+    show_cache(results, clean=clean)
+
+
+def main() -> None:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly when `head` has read enough
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # the commands spread over photos
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app()
+    except (VmmrError, OSError) as error:
+        print(f"Error: {explain(error)}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, SettingsError | ModelError) else 1)

@@ -1,0 +1,51 @@
+"""`vmmr train`: check the settings, and hand over to Snakemake."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from vmmr.config.reading import combine, read_assignments
+from vmmr.config.sweep import expand
+from vmmr.config.writing import as_yaml
+from vmmr.errors import SettingsError
+from vmmr.files import replacing
+from vmmr.pipeline.keys import PACKAGE, digest
+
+# A wheel carries the workflow in the package. In a checkout it is at the root.
+WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parents[1]
+
+
+def launch(
+    dataset: str | None,
+    files: list[Path],
+    assignments: list[str],
+    cores: str | None,
+    profile: str | None,
+    flags: list[str],
+) -> NoReturn:
+    overrides = read_assignments(assignments) | ({"dataset.path": dataset} if dataset else {})
+    settings = combine(files, overrides)
+    for point in expand(settings):
+        path = point.seeds[0].dataset.path
+        if path and not Path(path).expanduser().exists():
+            raise SettingsError(f"The dataset {path} does not exist. Check its path.")
+    if not settings.dataset.path and any(Path(flag).exists() for flag in flags[1:2]):
+        raise SettingsError(f"If {flags[1]} is the dataset, give it before {flags[0]}.")
+
+    # In the results folder, because cluster jobs are given the same file.
+    text = as_yaml(settings)
+    path = settings.cache_folder / "plans" / f"{digest(text)}.yaml"
+    with replacing(path) as temporary:
+        temporary.write_text(text, "utf-8")
+
+    options = ["--snakefile", str(WORKFLOW / "Snakefile"), "--configfile", str(path)]
+    if profile:
+        shipped = WORKFLOW / "profiles" / profile
+        is_ours = shipped.is_dir() and not Path(profile, "config.yaml").exists()
+        options += ["--profile", str(shipped) if is_ours else profile]
+    if cores or not profile:
+        options += ["--cores", cores or "all"]
+    signal.signal(signal.SIGPIPE, signal.SIG_IGN)
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *flags, *options])

@@ -1,0 +1,193 @@
+"""Every setting, with its limits. This is the only place where a default is written."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+
+def _folded(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+Word = BeforeValidator(_folded)
+Several = BeforeValidator(_listed)
+
+
+def setting(default: Any, description: str, **limits: Any) -> Any:
+    return Field(default, description=description, **limits)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
+    )
+
+
+class Dataset(Section):
+    path: str | None = setting(None, "A folder per class, or a CSV file. Empty: the demo set.")
+
+
+class Detector(Section):
+    kind: Annotated[Literal["auto", "none"], Word] = setting(
+        "auto", "auto or none. With either, a picture or a given box is taken as one vehicle."
+    )
+
+
+class Preprocess(Section):
+    size: int = setting(
+        300, "Crops are scaled to the area of a square of this side, aspect kept.", ge=32, le=2000
+    )
+    clahe: bool = setting(False, "Equalise the contrast locally, as the paper does.")
+    median: int = setting(0, "Side of the median filter: odd, or 0 for none.", ge=0, le=15)
+
+    @model_validator(mode="after")
+    def _odd(self) -> Self:
+        if self.median and self.median % 2 == 0:
+            raise ValueError(f"preprocess.median is {self.median}, but must be odd, or 0")
+        return self
+
+
+class Descriptors(Section):
+    engine: Annotated[Literal["native", "vlfeat"], Word] = setting(
+        "native", "native, or vlfeat (needs cyvlfeat)."
+    )
+    step: int = setting(5, "Pixels between descriptors.", ge=1, le=64)
+    sizes: Annotated[tuple[Annotated[int, Field(ge=2, le=24)], ...], Several] = setting(
+        (4, 6), "Sides of a spatial bin, in pixels.", min_length=1, max_length=8
+    )
+    root: bool = setting(True, "RootSIFT: the square root of the L1-normalised histogram.")
+    contrast: float = setting(
+        0.005, "Patches with a lower mean gradient are left out (white is 1).", ge=0, le=0.1
+    )
+
+
+class Codebook(Section):
+    words: int = setting(3600, "The paper's M.", ge=8, le=32_768)
+    mirror: bool = setting(
+        True, "Learn words in mirrored pairs, so that a vehicle and its mirror image share a code."
+    )
+    sample: int = setting(1_000_000, "Descriptors for k-means.", ge=1000, le=20_000_000)
+    iterations: int = setting(16, "Rounds of k-means.", ge=1, le=200)
+    reuse: str | None = setting(
+        None, "A model.h5 whose codebook is kept, so that new photos cost only their own encoding."
+    )
+
+    @model_validator(mode="after")
+    def _paired(self) -> Self:
+        if self.mirror and self.words % 2:
+            raise ValueError(f"codebook.words is {self.words}, but codebook.mirror needs it even")
+        return self
+
+
+class Encoding(Section):
+    neighbors: int = setting(5, "The paper's K.", ge=1, le=32)
+    search: Annotated[Literal["cells", "kdtree", "exact"], Word] = setting(
+        "cells", "How the nearest words are found: cells, kdtree or exact."
+    )
+    comparisons: int = setting(
+        256, "How many words a descriptor is compared with at most; exact ignores it.", ge=1
+    )
+    ridge: float = setting(0.02, "Regularises the LLC weights.", ge=1e-5, le=100)
+    pyramid: Annotated[tuple[Annotated[int, Field(ge=1, le=8)], ...], Several] = setting(
+        (1, 2, 3), "Regions along a side, for each level.", min_length=1, max_length=5
+    )
+
+    @model_validator(mode="after")
+    def _enough(self) -> Self:
+        if self.search != "exact" and self.comparisons < self.neighbors:
+            raise ValueError(
+                f"encoding.comparisons is {self.comparisons}, "
+                f"but must be at least encoding.neighbors, which is {self.neighbors}"
+            )
+        return self
+
+
+class Svm(Section):
+    loss: Annotated[Literal["least_squares", "hinge"], Word] = setting(
+        "least_squares", "least_squares, or hinge (squared, as in LIBLINEAR)."
+    )
+    cost: float | None = setting(
+        None, "C. Empty: from 33 for a few photos down to 1.5 for very many.", ge=1e-4, le=1e6
+    )
+    negatives: bool = setting(True, "Unknown examples and drawn clutter count against every class.")
+    folds: int = setting(5, "Parts for cross-validation on the training rows.", ge=2, le=20)
+
+
+class Mlp(Section):
+    hidden: int = setting(32, "Hidden units of the paper's two MLPs.", ge=1, le=1024)
+    decay: float = setting(1.0, "Their weight decay.", ge=0, le=1e6)
+
+
+class Unknown(Section):
+    turn_away: float = setting(
+        0.05, "The share of known vehicles that may be called unknown.", ge=0, le=0.9
+    )
+    rule: Annotated[Literal["novelty", "top_score", "paper"], Word] = setting(
+        "novelty", "How unknown vehicles are told: novelty, top_score, or paper (its Figure 7)."
+    )
+    t1: float | None = setting(None, "The paper's t1. Empty: tuned on training rows.", ge=0, le=1)
+    t2: float | None = setting(None, "The paper's t2. Empty: tuned on training rows.", ge=0, le=1)
+
+
+class Cache(Section):
+    descriptors_gb: float = setting(
+        4.0, "Descriptors that would take more disk than this are not stored.", ge=0
+    )
+    shard_size: int = setting(512, "Crops in one job of a per-photo stage, on average.", ge=4)
+
+
+class Settings(Section):
+    name: str | None = setting(
+        None, "The run's folder in `results`. Empty: the settings file's or the dataset's name."
+    )
+    results: str = setting("results", "The folder for runs and their cache.", min_length=1)
+    seed: int = setting(0, "Seeds everything that is drawn at random.", ge=0, lt=2**31)
+    repeats: int = setting(1, "Run each setting with this many seeds.", ge=1, le=100)
+    dataset: Dataset = Dataset()
+    method: Annotated[Literal["llc"], Word] = setting("llc", "Dense SIFT, LLC and linear SVMs.")
+    detector: Detector = Detector()
+    preprocess: Preprocess = Preprocess()
+    descriptors: Descriptors = Descriptors()
+    codebook: Codebook = Codebook()
+    encoding: Encoding = Encoding()
+    svm: Svm = Svm()
+    mlp: Mlp = Mlp()
+    unknown: Unknown = Unknown()
+    cache: Cache = Cache()
+    sweep: dict[str, Any] | list[dict[str, Any]] | None = setting(
+        None, "Dotted keys with lists of values, or a list of named settings."
+    )
+
+    @property
+    def cache_folder(self) -> Path:
+        return Path(self.results).expanduser() / "cache"
+
+    def recipe(self) -> Self:
+        """Only what shapes a model: no name or path, and nothing about how it was run."""
+        run = ("name", "results", "repeats", "dataset", "cache", "sweep")
+        neutral = {name: type(self).model_fields[name].default for name in run}
+        neutral["codebook"] = self.codebook.model_copy(update={"reuse": None})
+        return self.model_copy(update=neutral)
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if 3 * max(self.descriptors.sizes) >= self.preprocess.size:
+            raise ValueError(
+                f"preprocess.size is {self.preprocess.size}, "
+                "but must be more than three times the largest of descriptors.sizes"
+            )
+        name = self.name
+        if name is not None and (name.lower() in ("", "cache") or re.search(r"^\.|[/\\\0]", name)):
+            raise ValueError(
+                f"The run cannot be called {name!r}. Set name to a plain folder name, "
+                "other than cache"
+            )
+        if any(brace in self.results for brace in "{}"):
+            raise ValueError("results contains a brace, which Snakemake takes for a wildcard")
+        return self

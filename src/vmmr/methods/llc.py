@@ -1,0 +1,61 @@
+"""The make-and-model paper's features (Figure 3): dense SIFT, LLC, and a spatial pyramid."""
+
+import numpy as np
+
+from vmmr.classify.codes import WIDTH, quantise
+from vmmr.config.settings import Settings
+from vmmr.features.codebook import Codebook
+from vmmr.features.dense_sift import DenseSift, textured
+from vmmr.features.llc import llc_weights
+from vmmr.features.preprocess import preprocess
+from vmmr.features.pyramid import pool
+from vmmr.features.search import Cells, Exact, KdTree, Search
+
+Described = tuple[np.ndarray, np.ndarray]  # (n, 128) descriptors, (n, 2) places in the crop
+
+
+def code_length(settings: Settings, words: int) -> int:
+    """The bytes of a code, with a codebook of this many words."""
+    regions = sum(side * side for side in settings.encoding.pyramid)
+    features = regions * (words // 2 if settings.codebook.mirror else words)
+    return -(-features // WIDTH) * WIDTH
+
+
+class Describer:
+    """From a crop to the descriptors of its textured patches."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._preprocess = settings.preprocess.model_dump()
+        self._sift = DenseSift(**settings.descriptors.model_dump())
+
+    def __call__(self, crop: np.ndarray) -> Described:
+        grey = preprocess(crop, shortest=self._sift.patch, **self._preprocess)
+        return textured(self._sift.describe(grey), self._sift.centres(*grey.shape), *grey.shape)
+
+
+class Encoder:
+    """From a crop's descriptors to its code."""
+
+    def __init__(self, settings: Settings, codebook: Codebook) -> None:
+        self._encoding, self._mirror = settings.encoding, settings.codebook.mirror
+        self._words = words = codebook.words
+        self._search: Search
+        match self._encoding.search:
+            case "cells":
+                candidates = codebook.ranking[:, : self._encoding.comparisons]
+                self._search = Cells(words, codebook.centres, candidates)
+            case "kdtree":
+                self._search = KdTree(words, self._encoding.comparisons)
+            case "exact":
+                self._search = Exact(words)
+
+    def __call__(self, described: Described) -> np.ndarray:
+        descriptors, places = described
+        encoding, count = self._encoding, len(self._words)
+        nearest = self._search.nearest(descriptors, min(encoding.neighbors, count))
+        weights = llc_weights(descriptors, self._words, nearest, encoding.ridge)
+        return quantise(
+            pool(
+                nearest, weights, places, words=count, levels=encoding.pyramid, mirror=self._mirror
+            )
+        )

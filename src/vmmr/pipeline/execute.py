@@ -1,0 +1,59 @@
+"""Running one job of a plan, and leaving its cost, or the reason for its failure, in its log."""
+
+import importlib
+import os
+import resource
+import sys
+import time
+import traceback
+from contextlib import suppress
+from pathlib import Path
+
+import yaml
+from threadpoolctl import threadpool_limits
+
+from vmmr.errors import VmmrError, explain
+from vmmr.pipeline.plan import STAGES, Job
+from vmmr.pipeline.workflow import current_plan
+
+
+def execute(stage: str, key: str | None, *, threads: int, log: str) -> None:
+    """Exits with status 1 on failure. `publish` is the stage without a key."""
+    start = time.perf_counter()
+    try:
+        plan = current_plan()
+        job = Job(plan, plan.report if key is None else plan.steps[stage, key])
+        module = importlib.import_module(f"vmmr.pipeline.stages.{stage}")
+        if stage in STAGES:
+            _describe(job)
+        _compute_on_one_thread()
+        module.run(job, threads)
+    except Exception as error:
+        expected = isinstance(error, VmmrError | OSError | MemoryError)
+        reason = f"Error: {explain(error)}" if expected else traceback.format_exc()
+        print(reason, file=sys.stderr)
+        with suppress(OSError):
+            Path(log).write_text(f"{reason}\n", errors="backslashreplace")
+        sys.exit(1)
+    cost = {
+        "seconds": round(time.perf_counter() - start, 2),
+        "cpu_seconds": round(time.process_time(), 2),
+        "threads": threads,
+        "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
+    }
+    Path(log).write_text(yaml.safe_dump(cost, sort_keys=False))
+
+
+def _describe(job: Job) -> None:
+    step = job.step
+    readable = {"task": step.task, "settings": step.settings, "inputs": step.inputs}
+    job.output.parent.mkdir(parents=True, exist_ok=True)
+    job.output.with_name("settings.yaml").write_text(yaml.safe_dump(readable, sort_keys=False))
+
+
+def _compute_on_one_thread() -> None:
+    """Stages divide their work themselves, so that the number of threads changes no sum."""
+    if "cv2" in sys.modules:
+        sys.modules["cv2"].setNumThreads(1)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for a BLAS that has yet to be loaded
+    threadpool_limits(1)

@@ -1,0 +1,70 @@
+"""What each stage asks a cluster for, from the size of its work.
+
+The figures are those of benchmarks/scale.py, with room for a node a few times slower.
+"""
+
+import math
+
+from vmmr.config.settings import Settings
+from vmmr.pipeline.plan import Needs
+
+_BASE_MB = 800  # Python, the libraries, and compiling the kernels
+_GRAM_ROWS = 12_000
+
+
+def descriptors_per_crop(settings: Settings) -> float:
+    sift = settings.descriptors
+    return len(sift.sizes) * (settings.preprocess.size / sift.step) ** 2
+
+
+def _features(settings: Settings) -> int:
+    words = settings.codebook.words // (2 if settings.codebook.mirror else 1)
+    return words * sum(side * side for side in settings.encoding.pyramid)
+
+
+def _needs(seconds: float, memory: float, threads: int) -> Needs:
+    """`seconds` are those of one fast core; `memory` is in bytes."""
+    return Needs(threads, _BASE_MB + math.ceil(1.5 * memory / 2**20), 5 + math.ceil(seconds / 15))
+
+
+def for_crops(settings: Settings, crops: int, pixels: int, threads: int, *, encode: bool) -> Needs:
+    """To describe, and perhaps encode, `crops` crops from photos of up to `pixels` pixels."""
+    encoding = settings.encoding
+    nanoseconds = 300 if settings.descriptors.engine == "native" else 3000  # a descriptor
+    if encode:
+        compared = settings.codebook.words if encoding.search == "exact" else encoding.comparisons
+        nanoseconds += compared * (200 if encoding.search == "kdtree" else 2)
+        nanoseconds += 5 * encoding.neighbors**2
+    each = descriptors_per_crop(settings)
+    working = threads * (8 * pixels + 40 * 136 * each)  # a frame, and the batches in flight
+    kept = 2 * crops * _features(settings) if encode else 256 * settings.codebook.sample
+    return _needs(crops * (each * nanoseconds + 10 * pixels) / 1e9, working + kept, threads)
+
+
+def for_codebook(settings: Settings) -> Needs:
+    book = settings.codebook
+    seconds = book.sample * book.iterations * 4e-7 + book.words * 6e-4
+    return _needs(seconds, 450 * book.sample, threads=4)
+
+
+def for_scores(settings: Settings, rows: int, classes: int) -> Needs:
+    features, columns = _features(settings), classes + 2
+    if rows <= _GRAM_ROWS:
+        problems = columns * (1 + settings.svm.folds + max(settings.svm.folds, 5))
+        seconds = rows**2 * (features * 1e-11 + problems * 1e-9)
+        memory = rows * (4 * rows + features)
+    else:
+        problems = columns * 5
+        seconds = rows * features * (problems + 200) * 7e-10
+        memory = 16 * features * problems + 4096 * rows
+    memory += 26 * rows * problems + features * (24 * columns + 2048)
+    return _needs(seconds, memory, threads=4 if rows <= _GRAM_ROWS else 8)
+
+
+def for_held_out(rows: int, classes: int, threads: int) -> Needs:
+    """For the stages that work on the held-out scores."""
+    return _needs(min(rows, 12_000) * classes * 2e-5, 64 * rows * (classes + 40), threads)
+
+
+def for_report(runs: int, rows: int, classes: int) -> Needs:
+    return _needs(runs * (5 + rows * 1e-4), rows * (64 * classes + 2000 + 200 * runs), threads=1)

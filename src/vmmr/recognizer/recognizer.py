@@ -1,0 +1,104 @@
+"""The object that `vmmr.load` returns. Training scores its test rows with the same one."""
+
+import os
+from collections.abc import Iterable
+
+import numpy as np
+
+from vmmr.classify.decision import Answers, decide, make_shares, number_makes
+from vmmr.classify.held_out import PLAIN_OFFSET
+from vmmr.classify.logistic import logistic
+from vmmr.classify.mlp import Outputs
+from vmmr.data.images import as_image
+from vmmr.data.labels import UNKNOWN_LABELS
+from vmmr.errors import nearest_name
+from vmmr.methods.llc import Describer, Encoder
+from vmmr.recognizer.model_file import Model
+from vmmr.vehicle import Candidate, Vehicle, Verdict
+
+Picture = str | os.PathLike[str] | np.ndarray
+
+CANDIDATES = 5
+
+
+class Recognizer:
+    """Names the vehicle in a picture: a path, or a uint8 array, BGR or grey."""
+
+    def __init__(self, model: Model) -> None:
+        self.settings, self.parts = model.settings, model.parts
+        self.classes = self.parts.classes
+        self.labels = [*self.classes, *UNKNOWN_LABELS]
+        self._numbers = {label: number for number, label in enumerate(self.labels)}
+        self._makes, self._make_of = number_makes(self.parts.makes)
+        self._describe = Describer(self.settings)
+        self._encode = Encoder(self.settings, self.parts.codebook)
+
+    def predict(self, image: Picture) -> list[Vehicle]:
+        """Every vehicle in the picture. A model without a detector takes it to be one."""
+        return [self.classify(image)]
+
+    def classify(self, crop: Picture) -> Vehicle:
+        """The vehicle that fills the picture."""
+        return self._examine(crop)[0]
+
+    def verify(self, crop: Picture, label: str) -> Verdict:
+        """Whether the vehicle is of the class `label`, which its plate's record may claim."""
+        vehicle, answers, first = self._examine(crop)
+        number = self._numbers.get(label, len(self.classes))
+        if number >= len(self.classes):
+            return Verdict("cannot tell", label, nearest_name(label, self.classes), vehicle)
+        if vehicle.label == label and vehicle.confidence >= 0.5:
+            return Verdict("match", label, None, vehicle)
+        unlikely = number != answers.best[0] and first[number] < self.parts.thresholds.mismatch
+        accused = unlikely and answers.is_vehicle[0]
+        return Verdict("mismatch" if accused else "cannot tell", label, None, vehicle)
+
+    def score(self, crop: np.ndarray) -> np.ndarray:
+        """(1, C + 2) SVM scores: the paper's first stage."""
+        return self.parts.svm(self._encode(self._describe(crop))[None])
+
+    def answer(self, scores: np.ndarray) -> tuple[Answers, Outputs]:
+        """The later stages, for any number of rows of scores."""
+        outputs = self.parts.mlps(scores)
+        return decide(scores, outputs, self.parts.thresholds, self.settings.unknown.rule), outputs
+
+    def targets(self, labels: Iterable[str]) -> np.ndarray:
+        """Each label's place in `self.labels`. A class that was not taught is unknown."""
+        unknown = len(self.classes) + PLAIN_OFFSET
+        return np.array([self._numbers.get(label, unknown) for label in labels], np.int64)
+
+    def _examine(self, crop: Picture) -> tuple[Vehicle, Answers, np.ndarray]:
+        image = as_image(crop)
+        scores = self.score(image)
+        answers, outputs = self.answer(scores)
+        first, label = outputs.first[0], int(answers.label[0])
+        ranked = np.argsort(-scores[0, : len(self.classes)], kind="stable")[:CANDIDATES]
+        # The SVMs rank. Where the MLP disagrees, a runner-up is still never said to be surer.
+        odds = np.minimum.accumulate(first[ranked]) * answers.known_odds[0]
+        make, make_confidence = self._make(answers, outputs)
+        vehicle = Vehicle(
+            box=(0, 0, image.shape[1], image.shape[0]),
+            label=self.labels[label],
+            known=label < len(self.classes),
+            confidence=float(answers.confidence[0]),
+            candidates=[
+                Candidate(self.classes[number], confidence)
+                for number, confidence in zip(ranked.tolist(), odds.tolist(), strict=True)
+            ],
+            make=make,
+            make_confidence=make_confidence,
+            type=None,
+        )
+        return vehicle, answers, first
+
+    def _make(self, answers: Answers, outputs: Outputs) -> tuple[str | None, float | None]:
+        """A known vehicle's class's make; an unknown one's likeliest."""
+        if not (self._makes and answers.is_vehicle[0]):
+            return None, None
+        shares, label = make_shares(outputs.first, self._make_of)[0], answers.label[0]
+        number = self._make_of[label] if label < len(self.classes) else shares.argmax()
+        if number < 0:
+            return None, None
+        as_sibling = logistic(self.parts.thresholds.sibling, shares[number])
+        odds = answers.known_odds[0] * shares[number] + answers.novel_odds[0] * as_sibling
+        return self._makes[number], float(odds)

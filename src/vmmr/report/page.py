@@ -1,0 +1,99 @@
+"""report.html: one file, with its charts drawn as SVG by the templates."""
+
+import math
+from collections import Counter
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from vmmr.classify.decision import RULES
+from vmmr.classify.metrics import Share, is_right, reliability
+from vmmr.report.notes import FEW
+from vmmr.report.results import Result, Scored, Trial
+from vmmr.report.tables import summary_row
+from vmmr.report.text import headline
+
+_CURVE_POINTS = 200
+
+
+def render_page(
+    name: str, config: str, results: list[Result], selected: int, trial: Trial, notes: list[str]
+) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("vmmr.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["number"] = _number
+    scored, figures = trial.scored, trial.figures.scored
+    answers = trial.answers(scored)
+    right = is_right(answers.label, scored.targets, len(trial.model.classes))
+    stood_in = not figures.refused.total
+    open_set = trial.with_stand_ins if stood_in else scored
+    return environment.get_template("report.html").render(
+        name=name,
+        config=config,
+        notes=notes,
+        basis=trial.basis,
+        table=trial.table,
+        settings=trial.model.settings,
+        thresholds=trial.model.parts.thresholds,
+        figures=figures,
+        headline=headline(figures),
+        sweep=[(result.columns, summary_row(result)) for result in results],
+        selected=selected,
+        stood_in=stood_in,
+        rules={rule: trial.measure(open_set, rule) for rule in RULES},
+        curves={rule: _kept_against_refused(trial, open_set, rule) for rule in RULES},
+        reliability=reliability(answers.confidence, right).tolist(),
+        classes=_classes(trial, answers.best, answers.label),
+        few=FEW,
+        confusion=_confusion(trial.model.labels, scored.targets, answers.label),
+    )
+
+
+def _number(value: float, form: str = ".1%") -> str:
+    return "\N{EN DASH}" if math.isnan(value) else format(value, form)
+
+
+def _kept_against_refused(trial: Trial, scored: Scored, rule: Any) -> list[tuple[float, float]]:
+    """The shares of known vehicles kept and of unknown ones refused, as the threshold rises."""
+    evidence = trial.answers(scored, rule).evidence
+    is_known = scored.targets < len(trial.model.classes)
+    known, unknown = np.sort(evidence[is_known]), np.sort(evidence[~is_known])
+    if not (len(known) and len(unknown)):
+        return []
+    levels = np.linspace(0, 1, _CURVE_POINTS)
+    cuts = np.append(np.quantile(evidence, levels, method="lower"), np.inf)
+    kept = 1 - np.searchsorted(known, cuts) / len(known)
+    return list(zip(kept, np.searchsorted(unknown, cuts) / len(unknown), strict=True))
+
+
+def _classes(trial: Trial, best: np.ndarray, label: np.ndarray) -> list[dict[str, Any]]:
+    """A row for each class, the least accurate first."""
+    table, targets = trial.table, trial.scored.targets
+    counts = Counter(table.labels[row] for row in table.train_rows)
+    rows = [
+        {
+            "name": name,
+            "photos": counts[name],
+            "accuracy": Share.of(best[targets == number] == number),
+            "turned_away": int((label[targets == number] >= len(table.classes)).sum()),
+        }
+        for number, name in enumerate(table.classes)
+    ]
+    return sorted(rows, key=lambda row: np.nan_to_num(row["accuracy"].value, nan=2))  # type: ignore[attr-defined]
+
+
+def _confusion(labels: list[str], targets: np.ndarray, answered: np.ndarray) -> dict[str, Any]:
+    """The labels that occur, and (row, column, count, share of the row) of each cell in use."""
+    used = np.union1d(targets, answered)
+    rows, columns = (np.searchsorted(used, values).tolist() for values in (targets, answered))
+    totals, cells = Counter(rows), Counter(zip(rows, columns, strict=True))
+    return {
+        "labels": [labels[number] for number in used],
+        "cells": [(row, column, n, n / totals[row]) for (row, column), n in sorted(cells.items())],
+    }

@@ -1,0 +1,128 @@
+"""What the models of a run answered, how well they did, and which of them is selected."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vmmr.classify.decision import Answers, Rule, decide
+from vmmr.classify.held_out import PLAIN_OFFSET, HeldOut
+from vmmr.classify.metrics import Figures, measure
+from vmmr.classify.mlp import Outputs
+from vmmr.data.columns import Table
+from vmmr.recognizer.recognizer import Recognizer
+from vmmr.report.timing import Timing
+
+
+class Scored(NamedTuple):
+    """Vehicles that a model was not trained on."""
+
+    scores: np.ndarray
+    outputs: Outputs
+    targets: np.ndarray
+
+    def only(self, rows: np.ndarray) -> "Scored":
+        first, second = self.outputs.first, self.outputs.second
+        outputs = Outputs(first[rows], None if second is None else second[rows])
+        return Scored(self.scores[rows], outputs, self.targets[rows])
+
+
+class TrialFigures(NamedTuple):
+    scored: Figures  # on the test rows, or else as `validated`
+    validated: Figures  # by cross-validation on the training rows
+    tested: bool
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One setting with one seed."""
+
+    model: Recognizer
+    table: Table
+    held_out: HeldOut
+    crossed: Outputs
+    test_scores: np.ndarray | None
+
+    @cached_property
+    def validated(self) -> Scored:
+        every = Scored(self.held_out.scores, self.crossed, self.held_out.targets)
+        return every.only(np.full(len(every.targets), not self.held_out.guessed))
+
+    @cached_property
+    def scored(self) -> Scored:
+        if self.test_scores is None:
+            return self.validated
+        targets = self.model.targets(self.table.labels[row] for row in self.table.test_rows)
+        return Scored(self.test_scores, self.model.parts.mlps(self.test_scores), targets)
+
+    @property
+    def rows(self) -> list[int]:
+        """The rows of the table that were scored."""
+        return (self.table.test_rows or self.table.train_rows)[: len(self.scored.targets)]
+
+    @cached_property
+    def with_stand_ins(self) -> Scored:
+        """The held-out known vehicles, and as unknown ones those whose class was left out."""
+        held = self.held_out
+        scores = np.concatenate([held.scores[held.known], held.stand_ins])
+        unknown = np.full(len(held.stand_ins), held.classes + PLAIN_OFFSET)
+        outputs = self.model.parts.mlps(scores)
+        known = self.validated.only(held.known[: len(self.validated.targets)]).outputs
+        outputs.first[: len(known.first)] = known.first
+        if outputs.second is not None and known.second is not None:
+            outputs.second[: len(known.second)] = known.second
+        return Scored(scores, outputs, np.concatenate([held.targets[held.known], unknown]))
+
+    def answers(self, scored: Scored, rule: Rule | None = None) -> Answers:
+        rule = rule or self.model.settings.unknown.rule
+        return decide(scored.scores, scored.outputs, self.model.parts.thresholds, rule)
+
+    def measure(self, scored: Scored, rule: Rule | None = None) -> Figures:
+        return measure(self.answers(scored, rule), scored.outputs.first, scored.targets)
+
+    @cached_property
+    def figures(self) -> TrialFigures:
+        tested = self.test_scores is not None
+        return TrialFigures(self.measure(self.scored), self.measure(self.validated), tested)
+
+    @property
+    def basis(self) -> str:
+        """What the figures were measured on, in a sentence."""
+        count, kind = len(self.rows), "synthetic demo " if self.table.synthetic else ""
+        if self.test_scores is not None:
+            return f"Scored on {count} {kind}test vehicles."
+        return f"No test rows: the figures are cross-validated on {count} {kind}training vehicles."
+
+
+@dataclass(frozen=True)
+class Result:
+    """One setting, with all its seeds."""
+
+    columns: dict[str, Any]
+    seeds: list[TrialFigures]
+    timing: Timing
+
+    def values(self, name: str, *, validated: bool = False) -> np.ndarray:
+        """One of the `Figures`, for each seed."""
+        found = (getattr(seed.validated if validated else seed.scored, name) for seed in self.seeds)
+        return np.array([getattr(figure, "value", figure) for figure in found])
+
+
+def select(results: list[Result]) -> int:
+    """The setting with the best cross-validated accuracy, then open accuracy, then the first.
+
+    Rows that differ only in a swept seed are judged together, so no seed is picked for its luck.
+    """
+
+    def setting(result: Result) -> str:
+        return repr([item for item in result.columns.items() if item[0] != "seed"])
+
+    def merit(index: int) -> list[float]:
+        alike = [result for result in results if setting(result) == setting(results[index])]
+        return [
+            np.nan_to_num([result.values(name, validated=True) for result in alike]).mean()
+            for name in ("accuracy", "open_accuracy")
+        ]
+
+    return max(range(len(results)), key=merit)
