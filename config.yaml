@@ -26,6 +26,8 @@ detector:
 preprocess:
   # Crops are scaled to the area of a square of this side, aspect kept.
   size: 300
+  # Grey levels are raised to this power. Below 1 brings out the shadows.
+  gamma: 0.5
   # Equalise the contrast locally, as the paper does.
   clahe: false
   # Side of the median filter: odd, or 0 for none.
@@ -70,18 +72,18 @@ encoding:
 svm:
   # least_squares, or hinge (squared, as in LIBLINEAR).
   loss: least_squares
-  # C. Empty: from 33 for a few photos down to 1.5 for very many.
+  # C. Empty: from 100 for a few photos down to 1.5 for very many.
   cost: null
   # Unknown examples and drawn clutter count against every class.
   negatives: true
   # Parts for cross-validation on the training rows.
-  folds: 5
+  folds: 10
 
 mlp:
   # Hidden units of the paper's two MLPs.
   hidden: 32
   # Their weight decay.
-  decay: 1.0
+  decay: 10.0
 
 unknown:
   # The share of known vehicles that may be called unknown.
@@ -95,7 +97,7 @@ unknown:
 
 cache:
   # Descriptors that would take more disk than this are not stored.
-  descriptors_gb: 4.0
+  descriptors_gb: 5.0
   # Crops in one job of a per-photo stage, on average.
   shard_size: 512
 

@@ -1,9 +1,6 @@
 """The script of every rule: the rule's name is its stage, and the plan says the rest."""
 
-from snakemake.script import snakemake
-
 from vmmr.pipeline.execute import execute
 
-execute(
-    snakemake.rule, snakemake.wildcards.get("key"), threads=snakemake.threads, log=snakemake.log[0]
-)
+job = snakemake  # noqa: F821 (Snakemake defines it)
+execute(job.rule, job.wildcards.get("key"), threads=job.threads, log=job.log[0])

@@ -43,6 +43,11 @@ class Linear:
         levels = np.rint((weights - low[:, None]) / step[:, None]).astype(np.uint8, order="C")
         return cls(levels, low, step, values - low * at.sum() - step * (levels @ at))
 
+    def joined(self, other: "Linear") -> "Linear":
+        """These functions, and then the other's."""
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return Linear(*map(np.concatenate, pairs))
+
     def __call__(self, codes: np.ndarray) -> np.ndarray:
         """(n, d) codes to (n, functions) values."""
         sums, lengths = sizes(codes)
@@ -130,6 +135,15 @@ def cosines(codes: np.ndarray, threads: int = 1) -> np.ndarray:
         out[span, : span.stop] = strip / np.outer(lengths[span], lengths[: span.stop])
         out[: span.start, span] = out[span, : span.start].T
     return out
+
+
+def mean_direction(codes: Codes, rows: np.ndarray | None = None) -> np.ndarray:
+    """(d,) float32."""
+    total, count = 0.0, 0
+    for _, block in blocks(codes, rows):
+        total += ((1 / sizes(block)[1]).astype(np.float32) @ block).astype(float)
+        count += len(block)
+    return np.asarray(total / count, np.float32)
 
 
 def directions(codes: np.ndarray) -> np.ndarray:

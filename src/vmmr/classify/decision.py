@@ -15,7 +15,14 @@ from typing import Literal
 
 import numpy as np
 
-from vmmr.classify.held_out import HEAVY, HEAVY_OFFSET, LIGHT_OFFSET, PLAIN_OFFSET, VEHICLE
+from vmmr.classify.held_out import (
+    HEAVY,
+    HEAVY_OFFSET,
+    LIGHT_OFFSET,
+    ORDINARY,
+    PLAIN_OFFSET,
+    VEHICLE,
+)
 from vmmr.classify.logistic import logistic
 from vmmr.classify.mlp import Outputs
 
@@ -34,6 +41,7 @@ class Thresholds:
     mismatch: float  # a claimed class that the first MLP gives less than this is a mismatch
     typical: np.ndarray  # (C,) the strength that held-out photos reach in their own class
     # Logistic curves:
+    right: np.ndarray  # from the first MLP's confidence in the SVMs' class, to that being right
     novel: np.ndarray  # from familiarity, to the vehicle being of no known class
     clutter: np.ndarray  # from the VEHICLE score, to the picture being no vehicle
     heavy: np.ndarray | None  # from the HEAVY score, to an unknown vehicle being heavy
@@ -47,6 +55,7 @@ class Answers:
     best: np.ndarray  # the known class with the highest SVM score
     label: np.ndarray
     confidence: np.ndarray
+    best_odds: np.ndarray  # the probability of `best`, for a vehicle of some known class
     known_odds: np.ndarray  # the probability of being a vehicle of some known class
     novel_odds: np.ndarray  # and of being a vehicle of none
     is_vehicle: np.ndarray
@@ -54,8 +63,13 @@ class Answers:
 
 
 def strengths(scores: np.ndarray, classes: int) -> np.ndarray:
-    """The classes' scores from 0, which an SVM gives to others, to 1, which it gives to its own."""
-    return np.maximum(scores[:, :classes] + 1, 0) / 2
+    """The classes' scores from 0, which an SVM gives to others, to 1, which it gives to its own.
+
+    A dark or odd photo is less like all others, so its scores are lower without its vehicle being
+    any stranger. That is made up for, within limits.
+    """
+    ordinary = np.clip(scores[:, ORDINARY, None], 0.75, 1.25)
+    return np.maximum(scores[:, :classes] + 1, 0) / (2 * ordinary**1.5)
 
 
 def familiarity(scores: np.ndarray, typical: np.ndarray) -> np.ndarray:
@@ -67,11 +81,17 @@ def familiarity(scores: np.ndarray, typical: np.ndarray) -> np.ndarray:
     strength = strengths(scores, len(typical))
     top = strength.max(axis=1)
     others = np.sqrt(np.maximum((strength * strength).sum(axis=1) - top * top, 0))
-    return top / (np.sqrt(typical[strength.argmax(axis=1)]) * (1 + 2 * others))
+    return top / (typical[strength.argmax(axis=1)] ** 0.6 * (1 + 1.5 * others))
+
+
+def beta_terms(sure: np.ndarray) -> np.ndarray:
+    """(n, 2) terms of a beta calibration (Kull and others, 2017). Slopes of 1 change nothing."""
+    sure = np.clip(sure, 1e-6, 1 - 1e-6)
+    return np.column_stack([np.log(sure), -np.log(1 - sure)])
 
 
 def decide(scores: np.ndarray, outputs: Outputs, thresholds: Thresholds, rule: Rule) -> Answers:
-    """The answers for (n, C + 2) `scores`, given what the MLPs make of them."""
+    """The answers for (n, C + 3) `scores`, given what the MLPs make of them."""
     classes = len(thresholds.typical)
     rows, best = np.arange(len(scores)), scores[:, :classes].argmax(axis=1)
     sure, familiar = outputs.first[rows, best], familiarity(scores, thresholds.typical)
@@ -91,6 +111,7 @@ def decide(scores: np.ndarray, outputs: Outputs, thresholds: Thresholds, rule: R
     is_vehicle = scores[:, VEHICLE] >= thresholds.vehicle
     refused |= ~is_vehicle
 
+    best_odds = logistic(thresholds.right, beta_terms(sure))
     vehicle_odds = 1 - logistic(thresholds.clutter, scores[:, VEHICLE])
     novel_odds = vehicle_odds * logistic(thresholds.novel, familiar)
     known_odds = vehicle_odds - novel_odds
@@ -102,7 +123,8 @@ def decide(scores: np.ndarray, outputs: Outputs, thresholds: Thresholds, rule: R
     return Answers(
         best=best,
         label=np.where(refused, classes + unknown, best),
-        confidence=np.where(refused, unknown_odds, known_odds * sure),
+        confidence=np.where(refused, unknown_odds, known_odds * best_odds),
+        best_odds=best_odds,
         known_odds=known_odds,
         novel_odds=novel_odds,
         is_vehicle=is_vehicle,

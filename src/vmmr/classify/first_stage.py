@@ -5,24 +5,26 @@ from collections.abc import Callable
 import numpy as np
 
 from vmmr.classify import svm
-from vmmr.classify.codes import Codes, Linear
+from vmmr.classify.codes import Codes, Linear, blocks, mean_direction
 from vmmr.classify.folds import draw_folds
 from vmmr.classify.held_out import (
     EXTRA_COLUMNS,
     HEAVY,
     HEAVY_OFFSET,
     LIGHT_OFFSET,
+    ORDINARY,
     VEHICLE,
     HeldOut,
 )
 
 _CLUTTER = -1  # the target of a row that is no vehicle
+_TEAMS = 5  # groups of classes that are left out in turn
 _GUESS = 0.6  # how much of its own training score a new photo of a class is assumed to reach
 
 
 def usual_cost(rows: int, features: int) -> float:
     """A hard margin for few rows, and a softer one as they come to fill the feature space."""
-    return max(1 / (0.03 + rows / features), 1.5)
+    return max(1 / (0.01 + rows / features), 1.5)
 
 
 def fit_first_stage(
@@ -54,7 +56,7 @@ def fit_first_stage(
     known = (every >= 0) & (every < classes)
 
     # Some fits also leave whole classes out. One class alone is no model to learn from.
-    teams = min(classes, max(folds, 5)) if classes > 2 else 0
+    teams = min(classes, _TEAMS) if classes > 2 else 0
     team_of_class = np.random.default_rng(seed).permutation(classes) % max(teams, 1)
     team = np.where(known, team_of_class[np.where(known, every, 0)], -1)
     absent = [team == number for number in range(min(teams, 1 if large else teams))]
@@ -72,6 +74,8 @@ def fit_first_stage(
         progress=progress,
     )
     fits = solution.scores.reshape(len(codes), len(kept), -1)
+    likeness, held_out_likeness = _likeness(codes, known)
+    fits[:, :, ORDINARY] = held_out_likeness[:, None]
     out_of_fold = fits[np.arange(len(codes)), 1 + fold]
     scores = out_of_fold[:count]
     spread = np.array([len(set(fold[every == target])) > 1 for target in range(every.max() + 1)])
@@ -90,7 +94,16 @@ def fit_first_stage(
         clutter=out_of_fold[count:, VEHICLE],
         guessed=guessed,
     )
-    return solution.linear(codes, slice(0, signs.shape[1])), held_out
+    return solution.linear(codes, slice(0, signs.shape[1] + ORDINARY)).joined(likeness), held_out
+
+
+def _likeness(codes: Codes, known: np.ndarray) -> tuple[Linear, np.ndarray]:
+    """The ORDINARY function, and its value for each row when that is left out of the mean."""
+    mean, count = mean_direction(codes, np.flatnonzero(known)), known.sum()
+    square = max(float(mean @ mean), 1e-6)
+    function = Linear.rounded(mean[None] / square, mean, np.ones(1))
+    values = np.concatenate([function(block)[:, 0] for _, block in blocks(codes)])
+    return function, np.where(known, (count * values - 1 / square) / (count - 1), values)
 
 
 def _signs(targets: np.ndarray, classes: int, negatives: bool) -> np.ndarray:
@@ -100,7 +113,7 @@ def _signs(targets: np.ndarray, classes: int, negatives: bool) -> np.ndarray:
     if not negatives:
         signs[~known, :classes] = 0
     signs[targets != _CLUTTER, VEHICLE] = 1
-    signs[:, HEAVY] = 0
+    signs[:, [HEAVY, ORDINARY]] = 0
     signs[targets == classes + LIGHT_OFFSET, HEAVY] = -1
     signs[targets == classes + HEAVY_OFFSET, HEAVY] = 1
     return signs

@@ -18,7 +18,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vmmr.classify.codes import BLOCK, Codes, Linear, blocks, cosines, directions, sizes
+from vmmr.classify.codes import (
+    BLOCK,
+    Codes,
+    Linear,
+    blocks,
+    cosines,
+    directions,
+    mean_direction,
+    sizes,
+)
 from vmmr.simd import kernel
 from vmmr.threads import in_order, spans
 
@@ -53,8 +62,7 @@ def solve(
     progress: Callable[[int, int], None] = lambda done, most: None,
 ) -> Solution:
     """Fit an SVM to each column of (n, problems) int8 `signs`: +1, -1, or 0 to leave a row out."""
-    totals = [(1 / sizes(block)[1]).astype(np.float32) @ block for _, block in blocks(codes)]
-    centre = (np.sum(totals, axis=0, dtype=float) / len(codes)).astype(np.float32)
+    centre = mean_direction(codes)
     dual = np.zeros(signs.shape, np.float32)
     space = (_InMemory if len(codes) <= GRAM_ROWS else _Streamed)(codes, centre, dual, threads)
     means = [np.zeros_like(array) for array in space.state]

@@ -10,6 +10,7 @@ import numpy as np
 from vmmr.classify.decision import (
     LOWEST,
     Thresholds,
+    beta_terms,
     familiarity,
     make_shares,
     strengths,
@@ -59,6 +60,7 @@ def fit_thresholds(
         doubt = unknown_confidence(crossed.second, classes)
         t1, t2 = _tune_pair(held_out, sure, doubt, is_vehicle, turn_away, t1, t2)
     claims = crossed.first[known][np.arange(len(targets)), targets]
+    terms, right = beta_terms(sure[known]), best[known] == targets
     return Thresholds(
         vehicle=vehicle,
         novelty=threshold(familiar),
@@ -67,6 +69,7 @@ def fit_thresholds(
         t2=t2,
         mismatch=min(lowest_kept(claims, _ACCUSED), _MISMATCH_AT_MOST),
         typical=typical,
+        right=fit_logistic(terms[right], terms[~right], towards=np.array([1.0, 1.0, 0.0])),
         novel=_novel_curve(held_out, familiar, typical),
         clutter=fit_logistic(held_out.clutter, held_out.scores[:, VEHICLE], prior=_CLUTTER_SHARE),
         heavy=_heavy_curve(held_out),

@@ -43,6 +43,9 @@ class Preprocess(Section):
     size: int = setting(
         300, "Crops are scaled to the area of a square of this side, aspect kept.", ge=32, le=2000
     )
+    gamma: float = setting(
+        0.5, "Grey levels are raised to this power. Below 1 brings out the shadows.", ge=0.1, le=4
+    )
     clahe: bool = setting(False, "Equalise the contrast locally, as the paper does.")
     median: int = setting(0, "Side of the median filter: odd, or 0 for none.", ge=0, le=15)
 
@@ -113,15 +116,15 @@ class Svm(Section):
         "least_squares", "least_squares, or hinge (squared, as in LIBLINEAR)."
     )
     cost: float | None = setting(
-        None, "C. Empty: from 33 for a few photos down to 1.5 for very many.", ge=1e-4, le=1e6
+        None, "C. Empty: from 100 for a few photos down to 1.5 for very many.", ge=1e-4, le=1e6
     )
     negatives: bool = setting(True, "Unknown examples and drawn clutter count against every class.")
-    folds: int = setting(5, "Parts for cross-validation on the training rows.", ge=2, le=20)
+    folds: int = setting(10, "Parts for cross-validation on the training rows.", ge=2, le=20)
 
 
 class Mlp(Section):
     hidden: int = setting(32, "Hidden units of the paper's two MLPs.", ge=1, le=1024)
-    decay: float = setting(1.0, "Their weight decay.", ge=0, le=1e6)
+    decay: float = setting(10.0, "Their weight decay.", ge=0, le=1e6)
 
 
 class Unknown(Section):
@@ -137,7 +140,7 @@ class Unknown(Section):
 
 class Cache(Section):
     descriptors_gb: float = setting(
-        4.0, "Descriptors that would take more disk than this are not stored.", ge=0
+        5.0, "Descriptors that would take more disk than this are not stored.", ge=0
     )
     shard_size: int = setting(512, "Crops in one job of a per-photo stage, on average.", ge=4)
 

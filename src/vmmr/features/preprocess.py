@@ -10,7 +10,7 @@ CLAHE_CLIP = 2.0
 
 
 def preprocess(
-    crop: np.ndarray, *, size: int, clahe: bool, median: int, shortest: int
+    crop: np.ndarray, *, size: int, gamma: float, clahe: bool, median: int, shortest: int
 ) -> np.ndarray:
     """(h, w) or BGR (h, w, 3) uint8 to grey uint8 with about `size` x `size` pixels.
 
@@ -20,6 +20,8 @@ def preprocess(
     height = min(size * math.sqrt(grey.shape[0] / grey.shape[1]), size**2 / shortest)
     height = max(height, shortest)
     grey = _resize(grey, max(round(size**2 / height), shortest), round(height))
+    if gamma != 1:
+        grey = cv2.LUT(grey, np.rint(255 * np.linspace(0, 1, 256) ** gamma).astype(np.uint8))
     if clahe:
         grey = cv2.createCLAHE(CLAHE_CLIP, CLAHE_TILES).apply(grey)
     return cv2.medianBlur(grey, median) if median > 1 else grey

@@ -13,6 +13,7 @@ import yaml
 from threadpoolctl import threadpool_limits
 
 from vmmr.errors import VmmrError, explain
+from vmmr.pipeline.keys import source_digest, stage_module
 from vmmr.pipeline.plan import STAGES, Job
 from vmmr.pipeline.workflow import current_plan
 
@@ -23,8 +24,10 @@ def execute(stage: str, key: str | None, *, threads: int, log: str) -> None:
     try:
         plan = current_plan()
         job = Job(plan, plan.report if key is None else plan.steps[stage, key])
-        module = importlib.import_module(f"vmmr.pipeline.stages.{stage}")
+        module = importlib.import_module(stage_module(stage))
         if stage in STAGES:
+            if source_digest(stage_module(stage)) != job.step.source:
+                raise VmmrError("vmmr's code has changed since the run was planned. Run again.")
             _describe(job)
         _compute_on_one_thread()
         module.run(job, threads)

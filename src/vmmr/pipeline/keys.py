@@ -18,6 +18,10 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]
 
 
+def stage_module(stage: str) -> str:
+    return f"vmmr.pipeline.stages.{stage}"
+
+
 @functools.cache
 def source_digest(module: str) -> str:
     """Changes with the module, with any module of vmmr that it imports, and with their templates.

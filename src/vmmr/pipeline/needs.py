@@ -48,9 +48,9 @@ def for_codebook(settings: Settings) -> Needs:
 
 
 def for_scores(settings: Settings, rows: int, classes: int) -> Needs:
-    features, columns = _features(settings), classes + 2
+    features, columns = _features(settings), classes + 3
     if rows <= _GRAM_ROWS:
-        problems = columns * (1 + settings.svm.folds + max(settings.svm.folds, 5))
+        problems = columns * (6 + settings.svm.folds)
         seconds = rows**2 * (features * 1e-11 + problems * 1e-9)
         memory = rows * (4 * rows + features)
     else:
@@ -67,4 +67,4 @@ def for_held_out(rows: int, classes: int, threads: int) -> Needs:
 
 
 def for_report(runs: int, rows: int, classes: int) -> Needs:
-    return _needs(runs * (5 + rows * 1e-4), rows * (64 * classes + 2000 + 200 * runs), threads=1)
+    return _needs(runs * (5 + rows * 1e-4), rows * (64 * classes + 3000 + 200 * runs), threads=1)

@@ -34,6 +34,7 @@ class Step(NamedTuple):
 
     stage: str
     key: str
+    source: str  # the digest of the stage's code
     settings: dict[str, Any]  # only those that are in the key
     inputs: dict[str, list[str]]
     attachment: str | None  # names something large that several steps may share

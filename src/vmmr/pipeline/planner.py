@@ -20,7 +20,7 @@ from vmmr.data.columns import Table
 from vmmr.data.labels import UNKNOWN_LABELS
 from vmmr.data.scan import Crop, Scan, content_digest
 from vmmr.pipeline import needs
-from vmmr.pipeline.keys import digest, source_digest
+from vmmr.pipeline.keys import digest, source_digest, stage_module
 from vmmr.pipeline.plan import Needs, Step, artifact
 from vmmr.pipeline.shards import cut_shards
 
@@ -179,8 +179,8 @@ class Planner:
         task: str,
         asked: Needs,
     ) -> str:
-        key = _key(stage, settings, content)
-        step = Step(stage, key, _read_by(stage, settings), inputs, attachment, task, asked)
+        key, source = _key(stage, settings, content), source_digest(stage_module(stage))
+        step = Step(stage, key, source, _read_by(stage, settings), inputs, attachment, task, asked)
         self.steps.setdefault((stage, key), step)
         return key
 
@@ -237,5 +237,4 @@ def _read_by(stage: str, settings: Settings) -> dict[str, Any]:
 
 
 def _key(stage: str, settings: Settings, content: Any) -> str:
-    source = source_digest(f"vmmr.pipeline.stages.{stage}")
-    return digest(source, _read_by(stage, settings), content)
+    return digest(source_digest(stage_module(stage)), _read_by(stage, settings), content)

@@ -54,7 +54,7 @@ class Recognizer:
         return Verdict("mismatch" if accused else "cannot tell", label, None, vehicle)
 
     def score(self, crop: np.ndarray) -> np.ndarray:
-        """(1, C + 2) SVM scores: the paper's first stage."""
+        """(1, C + 3) SVM scores: the paper's first stage."""
         return self.parts.svm(self._encode(self._describe(crop))[None])
 
     def answer(self, scores: np.ndarray) -> tuple[Answers, Outputs]:
@@ -74,8 +74,9 @@ class Recognizer:
         first, label = outputs.first[0], int(answers.label[0])
         ranked = np.argsort(-scores[0, : len(self.classes)], kind="stable")[:CANDIDATES]
         # The SVMs rank. Where the MLP disagrees, a runner-up is still never said to be surer.
-        odds = np.minimum.accumulate(first[ranked]) * answers.known_odds[0]
-        make, make_confidence = self._make(answers, outputs)
+        shares = _with_share(first, ranked[0], answers.best_odds[0])
+        odds = np.minimum.accumulate(shares[ranked]) * answers.known_odds[0]
+        make, make_confidence = self._make(answers, shares)
         vehicle = Vehicle(
             box=(0, 0, image.shape[1], image.shape[0]),
             label=self.labels[label],
@@ -91,14 +92,23 @@ class Recognizer:
         )
         return vehicle, answers, first
 
-    def _make(self, answers: Answers, outputs: Outputs) -> tuple[str | None, float | None]:
+    def _make(self, answers: Answers, classes: np.ndarray) -> tuple[str | None, float | None]:
         """A known vehicle's class's make; an unknown one's likeliest."""
         if not (self._makes and answers.is_vehicle[0]):
             return None, None
-        shares, label = make_shares(outputs.first, self._make_of)[0], answers.label[0]
+        shares, label = make_shares(classes, self._make_of), answers.label[0]
         number = self._make_of[label] if label < len(self.classes) else shares.argmax()
         if number < 0:
             return None, None
         as_sibling = logistic(self.parts.thresholds.sibling, shares[number])
         odds = answers.known_odds[0] * shares[number] + answers.novel_odds[0] * as_sibling
         return self._makes[number], float(odds)
+
+
+def _with_share(shares: np.ndarray, index: int, share: float) -> np.ndarray:
+    """`shares` with one of them replaced, and the others scaled to make up the whole."""
+    rest = shares.copy()
+    rest[index] = 0
+    rest *= (1 - share) / rest.sum()
+    rest[index] = share
+    return rest

@@ -29,7 +29,7 @@ def run(job: Job, threads: int) -> None:
         targets,
         link_rows(codes, targets, [rows["groups"], rows["keys"]]),
         classes=rows["classes"],
-        cost=settings.cost or usual_cost(len(codes), codes.width),
+        cost=settings.cost or usual_cost(len(targets), codes.width),
         hinge=settings.loss == "hinge",
         negatives=settings.negatives,
         folds=settings.folds,
