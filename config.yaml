@@ -66,8 +66,10 @@ encoding:
   comparisons: 256
   # Regularises the LLC weights.
   ridge: 0.02
-  # Regions along a side, for each level.
-  pyramid: [1, 2, 3]
+  # Columns x rows of regions, for each level. The paper has [1x1, 2x2, 3x3].
+  pyramid: [3x6]
+  # Neighbouring regions fade into each other.
+  overlap: true
 
 svm:
   # least_squares, or hinge (squared, as in LIBLINEAR).

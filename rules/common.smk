@@ -1,4 +1,4 @@
-"""The plan, and the helpers by which every rule reads its part of it."""
+# The plan, and the helpers by which every rule reads its part of it.
 
 from pathlib import Path
 
@@ -7,9 +7,12 @@ from snakemake.exceptions import WorkflowError
 from vmmr.errors import VmmrError, explain
 from vmmr.pipeline.keys import KEY
 from vmmr.pipeline.plan import STAGES, artifact
-from vmmr.pipeline.workflow import PLAN, current_plan, print_closing, start
+from vmmr.pipeline.workflow import PLAN, current_plan, describe_installation, print_closing, start
+
+ENVS = Path(workflow.basedir, "envs")
 
 if workflow.is_main_process:
+    describe_installation(ENVS)
     given = workflow.config_settings
     try:
         start(Path(workflow.basedir, "config.yaml"), given.configfiles, given.config)
@@ -17,7 +20,7 @@ if workflow.is_main_process:
         raise SystemExit(f"Error: {explain(error)}")
 
 plan = current_plan()
-ENVIRONMENT = str(Path(workflow.basedir, "envs", "vlfeat.yaml" if plan.uses_vlfeat else "vmmr.yaml"))
+ENVIRONMENT = str(ENVS / ("vlfeat.yaml" if plan.uses_vlfeat else "vmmr.yaml"))
 
 
 envvars:

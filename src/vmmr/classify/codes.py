@@ -16,6 +16,7 @@ from vmmr.threads import in_order, spans
 LEVELS = 63
 WIDTH = 128  # the length of a code is a multiple of this
 BLOCK = 256  # rows in memory at a time, where codes are streamed
+_STRIP = 32 * WIDTH  # columns that fit the first cache four times, and whose sums fit 32 bits
 
 
 class Codes(Protocol):
@@ -68,7 +69,7 @@ def quantise(features: np.ndarray) -> np.ndarray:
     largest = 1
     for bits in features.view(np.int32):  # these order as the floats do, and vectorise
         largest = max(largest, bits)
-    gain = np.float32(LEVELS / max(np.int32(largest).view(np.float32), 1e-20))
+    gain = np.float32(LEVELS / max(float(np.int32(largest).view(np.float32)), 1e-20))
     for i in range(len(features)):
         code[i] = np.int32(features[i] * gain + np.float32(0.5))
     return code
@@ -87,33 +88,34 @@ def _partial(a: np.ndarray, i: int, b: np.ndarray, j: int) -> object:
 def sizes(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The sum and the Euclidean length of each row. An empty row counts as one long."""
     count, width = codes.shape
-    sums, lengths = np.empty(count), np.empty(count)
+    sums, squares = np.zeros(count), np.zeros(count)
     ones = np.ones(WIDTH, np.uint8)
     for row in range(count):
-        plain = squares = simd.splat(0)
-        for at in range(row * width, (row + 1) * width, WIDTH):
-            plain = plain + _partial(codes, at, ones, 0)
-            squares = squares + _partial(codes, at, codes, at)
-        sums[row], lengths[row] = simd.total(plain), np.sqrt(max(simd.total(squares), 1))
-    return sums, lengths
+        for first in range(0, width, _STRIP):
+            plain = squared = simd.splat(0)
+            for at in range(row * width + first, row * width + min(first + _STRIP, width), WIDTH):
+                plain = plain + _partial(codes, at, ones, 0)
+                squared = squared + _partial(codes, at, codes, at)
+            sums[row] += simd.total(plain)
+            squares[row] += simd.total(squared)
+    return sums, np.sqrt(np.maximum(squares, 1))
 
 
 @kernel
 def products(codes: np.ndarray, others: np.ndarray) -> np.ndarray:
     """codes (n, d) @ others (m, d).T, exactly, as float64. `others` may reach 127.
 
-    Columns go in strips, so that four rows of `others` stay in the first cache while the codes
-    pass them, and no sum outgrows 32 bits.
+    A strip of four rows of `others` stays in the first cache while the codes pass it.
     """
     width, last = codes.shape[1], len(others) - 1
     out = np.zeros((len(codes), len(others) + 3))
-    for first in range(0, width, 32 * WIDTH):
+    for first in range(0, width, _STRIP):
         for j in range(0, len(others), 4):
             j0, j1 = j * width, min(j + 1, last) * width
             j2, j3 = min(j + 2, last) * width, min(j + 3, last) * width
             for i in range(len(codes)):
                 a = b = c = d = simd.splat(0)
-                for at in range(first, min(first + 32 * WIDTH, width), WIDTH):
+                for at in range(first, min(first + _STRIP, width), WIDTH):
                     a = a + _partial(codes, i * width + at, others, j0 + at)
                     b = b + _partial(codes, i * width + at, others, j1 + at)
                     c = c + _partial(codes, i * width + at, others, j2 + at)

@@ -12,7 +12,6 @@ A set whose Gram matrix fits in memory is solved on that. A larger one is stream
 the weights. Both centre the rows first, which speeds convergence and moves only the bias.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -77,7 +76,7 @@ def solve(
             violation += _descend(gram, scores, signs[rows], after, 0.5 / cost, hinge)
             dual[rows] = after
             space.move(after - before)
-        if math.sqrt(violation / max(np.count_nonzero(dual), 1)) < _TOLERANCE:
+        if violation <= _TOLERANCE**2 * np.count_nonzero(dual):
             break
         for mean, array in zip(means, space.state, strict=True):
             mean += (array - mean) * (2 / (done + 1))  # a pass weighs as much as its number
@@ -88,8 +87,8 @@ def solve(
         for mean, array in zip(means, space.state, strict=True):
             array[:] = mean
     everything = np.arange(len(codes))
-    scores = [space.visit(everything[span])[1] for span in spans(len(codes), BLOCK)]
-    return Solution(dual, np.concatenate(scores), centre)
+    final = [space.visit(everything[span])[1] for span in spans(len(codes), BLOCK)]
+    return Solution(dual, np.concatenate(final), centre)
 
 
 class _InMemory:
@@ -134,7 +133,8 @@ class _Streamed:
             self._rows[strip.start] = x
             return along, x @ self._weights[strip]
 
-        along, scores = map(sum, zip(*in_order(score, self._strips, self._threads), strict=True))
+        parts = zip(*in_order(score, self._strips, self._threads), strict=True)
+        along, scores = (np.sum(part, axis=0) for part in parts)
         gram = cosines(block, self._threads)
         _centre(gram, along, self._centre)
         return gram, scores + self._bias

@@ -55,7 +55,7 @@ def train(
 
     flags = context.args
     if dataset and dataset.startswith("-"):
-        dataset, flags = None, [dataset, *flags]
+        flags, dataset = [dataset, *flags], None
     launch(dataset, configfile or [], assignments or [], cores, profile, flags)
 
 

@@ -25,7 +25,7 @@ _ALIASES = {
 
 
 def as_values(section: Section, prefix: str = "") -> Values:
-    values = {}
+    values: Values = {}
     for name, value in section:
         if isinstance(value, Section):
             values |= as_values(value, f"{prefix}{name}.")
@@ -122,11 +122,11 @@ def build(values: Values) -> Settings:
         problem = error.errors()[0]
         message = problem["msg"].removeprefix("Value error, ")
         place = ".".join(map(str, problem["loc"]))
-        key = next((key for key in values if f"{place}.".startswith(f"{key}.")), None)
-        if key is None:
-            raise SettingsError(f"{message}.") from None
-        message = message[0].lower() + message[1:]
-        raise SettingsError(f"{key} cannot be {values[key]!r}: {message}.") from None
+        for key, value in values.items():
+            if f"{place}.".startswith(f"{key}."):
+                message = f"{key} cannot be {value!r}: {message[0].lower()}{message[1:]}"
+                break
+        raise SettingsError(f"{message}.") from None
 
 
 def combine(files: Iterable[Path], overrides: Values, *, base: Path | None = None) -> Settings:

@@ -15,6 +15,12 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _level(value: Any) -> str:
+    if not (match := re.fullmatch(r"([1-8])(?: *x *([1-8]))?", str(value).strip().lower())):
+        raise ValueError("A level is columns x rows, from 1 to 8 each, as in 3x6")
+    return f"{match[1]}x{match[2] or match[1]}"
+
+
 Word = BeforeValidator(_folded)
 Several = BeforeValidator(_listed)
 
@@ -97,9 +103,17 @@ class Encoding(Section):
         256, "How many words a descriptor is compared with at most; exact ignores it.", ge=1
     )
     ridge: float = setting(0.02, "Regularises the LLC weights.", ge=1e-5, le=100)
-    pyramid: Annotated[tuple[Annotated[int, Field(ge=1, le=8)], ...], Several] = setting(
-        (1, 2, 3), "Regions along a side, for each level.", min_length=1, max_length=5
+    pyramid: Annotated[tuple[Annotated[str, BeforeValidator(_level)], ...], Several] = setting(
+        ("3x6",),
+        "Columns x rows of regions, for each level. The paper has [1x1, 2x2, 3x3].",
+        min_length=1,
+        max_length=5,
     )
+    overlap: bool = setting(True, "Neighbouring regions fade into each other.")
+
+    @property
+    def levels(self) -> list[tuple[int, int]]:
+        return [(int(level[0]), int(level[2])) for level in self.pyramid]
 
     @model_validator(mode="after")
     def _enough(self) -> Self:
@@ -170,6 +184,12 @@ class Settings(Section):
     @property
     def cache_folder(self) -> Path:
         return Path(self.results).expanduser() / "cache"
+
+    def features(self, words: int | None = None) -> int:
+        """The values in a code. A codebook may have turned out with fewer `words` than asked."""
+        words = words or self.codebook.words
+        regions = sum(columns * rows for columns, rows in self.encoding.levels)
+        return regions * (words // 2 if self.codebook.mirror else words)
 
     def recipe(self) -> Self:
         """Only what shapes a model: no name or path, and nothing about how it was run."""

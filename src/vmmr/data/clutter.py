@@ -20,8 +20,8 @@ def draw_clutter(number: int) -> np.ndarray:
         mask = _mask(rng)
         picture = picture * mask + _texture(rng) * (1 - mask)
     picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.3, 1.2))
-    picture += rng.standard_normal(picture.shape, np.float32) * rng.uniform(0, 4)
-    return np.clip(picture, 0, 255).astype(np.uint8)
+    grain = rng.standard_normal(picture.shape, np.float32) * rng.uniform(0, 4)
+    return np.clip(picture + grain, 0, 255).astype(np.uint8)
 
 
 def _texture(rng: np.random.Generator) -> np.ndarray:
@@ -45,7 +45,7 @@ def _mask(rng: np.random.Generator) -> np.ndarray:
 
 def _noise(rng: np.random.Generator, roughness: float, stretch: float) -> np.ndarray:
     """Octaves of noise, each weighted by its scale to the power `roughness`."""
-    noise = np.zeros((2, 2), np.float32)
+    noise: np.ndarray = np.zeros((2, 2), np.float32)
     for cells in 2 ** np.arange(2, 9):
         shape = [int(np.clip(cells * factor, 2, SIDE)) for factor in (stretch, 1 / stretch)]
         noise = cv2.resize(noise, shape, interpolation=cv2.INTER_CUBIC)

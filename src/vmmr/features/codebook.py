@@ -47,17 +47,18 @@ def learn_codebook(
     def rank(count: int) -> np.ndarray:
         return _rank(current, centres, voters[:count], cells[:count], mirror, threads)
 
+    def assign(index: Cells) -> np.ndarray:
+        def chunk(span: slice) -> np.ndarray:
+            return index.nearest_within(by_cell[span], sorted_cells[span], 1)
+
+        return np.concatenate(list(in_order(chunk, spans(len(sample), _CHUNK), threads)))
+
     for iteration in range(iterations):
         if iteration.bit_count() <= 1 and iteration != 1:  # words move less and less
             index = Cells(current, centres, ranking := rank(_VOTERS // 4)[:, :_COMPARISONS])
         else:
             index = Cells(current, centres, ranking)
-        found = in_order(
-            lambda span, index=index: index.nearest_within(by_cell[span], sorted_cells[span], 1),
-            spans(len(sample), _CHUNK),
-            threads,
-        )
-        current = _means(by_cell, np.concatenate(list(found)), current, mirror)
+        current = _means(by_cell, assign(index), current, mirror)
     return Codebook(current, centres, rank(_VOTERS))
 
 

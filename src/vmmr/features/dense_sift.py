@@ -136,7 +136,7 @@ def textured(
 
 
 @inlined
-def _polar(dx: float, dy: float) -> tuple[float, float]:
+def _polar(dx: float, dy: float) -> tuple[float, np.float32]:
     """A gradient's length, and its angle in eighths of a turn (-4 to 4, good to 0.001)."""
     f = np.float32
     ratio = (abs(dy) - abs(dx)) / (abs(dy) + abs(dx) + f(1e-20))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vmmr.simd import kernel
+from vmmr.simd import inlined, kernel
 
 
 def pool(
@@ -13,37 +13,57 @@ def pool(
     places: np.ndarray,
     *,
     words: int,
-    levels: Sequence[int],
+    levels: Sequence[tuple[int, int]],
+    overlap: bool,
     mirror: bool,
 ) -> np.ndarray:
     """The largest weight of each word in each region: level after level, row after row.
 
     `nearest` and `weights` are (n, k); `places` is (n, 2), x and y as shares of the picture's
-    sides. A level of side s has s x s regions.
+    sides. A level is its numbers of columns and rows.
+
+    With `overlap`, a descriptor counts in full at a region's centre and fades to nothing at the
+    next one's, so that a lamp that crosses a border changes the code only a little.
 
     With `mirror`, word i + M / 2 must be word i flipped. The mirror image's code is then a
     permutation of this one, and is added without being computed. The sum is its own mirror
     image, so only the half of it that belongs to the first M / 2 words is returned.
     """
     parts = []
-    for side in levels:
-        pooled = _maxima(nearest, weights, places, side, words)
+    for columns, rows in levels:
+        pooled = np.zeros((rows, columns, words), np.float32)
+        _raise_to_maxima(pooled, nearest, weights, places, overlap)
         if mirror:
             pooled = pooled[:, :, : words // 2] + pooled[:, ::-1, words // 2 :]
         parts.append(pooled.ravel())
     return np.concatenate(parts)
 
 
+@inlined
+def _share(place: float, region: int, regions: int, overlap: bool) -> np.float32:
+    """How much a `place`, measured in regions, counts in `region`."""
+    if not 0 <= region < regions:
+        return np.float32(0)
+    if overlap:
+        return np.float32(1 - abs(place - region - 0.5))
+    return np.float32(int(place) == region)
+
+
 @kernel
-def _maxima(
-    nearest: np.ndarray, weights: np.ndarray, places: np.ndarray, side: int, words: int
-) -> np.ndarray:
-    pooled = np.zeros((side, side, words), np.float32)
+def _raise_to_maxima(
+    pooled: np.ndarray, nearest: np.ndarray, weights: np.ndarray, places: np.ndarray, overlap: bool
+) -> None:
+    rows, columns, _ = pooled.shape
     # Positive floats order as their bits do, and an integer maximum needs no branch.
-    maxima, bits = pooled.view(np.int32), weights.view(np.int32)
+    maxima = pooled.view(np.int32)
     for i in range(len(nearest)):
-        row, column = np.uint32(places[i, 1] * side), np.uint32(places[i, 0] * side)
-        for j in range(nearest.shape[1]):
-            word = np.uint32(nearest[i, j])
-            maxima[row, column, word] = max(maxima[row, column, word], bits[i, j])
-    return pooled
+        x, y = places[i, 0] * columns, places[i, 1] * rows
+        left, top = int(x + 0.5) - 1, int(y + 0.5) - 1
+        for row in (top, top + 1):
+            for column in (left, left + 1):
+                share = _share(x, column, columns, overlap) * _share(y, row, rows, overlap)
+                if share > 0:
+                    region = maxima[row, column]
+                    for j in range(nearest.shape[1]):
+                        word, value = np.uint32(nearest[i, j]), np.float32(share * weights[i, j])
+                        region[word] = max(region[word], value.view(np.int32))

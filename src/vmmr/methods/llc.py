@@ -1,5 +1,7 @@
 """The make-and-model paper's features (Figure 3): dense SIFT, LLC, and a spatial pyramid."""
 
+from functools import partial
+
 import numpy as np
 
 from vmmr.classify.codes import WIDTH, quantise
@@ -16,9 +18,7 @@ Described = tuple[np.ndarray, np.ndarray]  # (n, 128) descriptors, (n, 2) places
 
 def code_length(settings: Settings, words: int) -> int:
     """The bytes of a code, with a codebook of this many words."""
-    regions = sum(side * side for side in settings.encoding.pyramid)
-    features = regions * (words // 2 if settings.codebook.mirror else words)
-    return -(-features // WIDTH) * WIDTH
+    return -(-settings.features(words) // WIDTH) * WIDTH
 
 
 class Describer:
@@ -37,8 +37,15 @@ class Encoder:
     """From a crop's descriptors to its code."""
 
     def __init__(self, settings: Settings, codebook: Codebook) -> None:
-        self._encoding, self._mirror = settings.encoding, settings.codebook.mirror
+        self._encoding = settings.encoding
         self._words = words = codebook.words
+        self._pool = partial(
+            pool,
+            words=len(words),
+            levels=settings.encoding.levels,
+            overlap=settings.encoding.overlap,
+            mirror=settings.codebook.mirror,
+        )
         self._search: Search
         match self._encoding.search:
             case "cells":
@@ -54,8 +61,4 @@ class Encoder:
         encoding, count = self._encoding, len(self._words)
         nearest = self._search.nearest(descriptors, min(encoding.neighbors, count))
         weights = llc_weights(descriptors, self._words, nearest, encoding.ridge)
-        return quantise(
-            pool(
-                nearest, weights, places, words=count, levels=encoding.pyramid, mirror=self._mirror
-            )
-        )
+        return quantise(self._pool(nearest, weights, places))

@@ -17,11 +17,6 @@ def descriptors_per_crop(settings: Settings) -> float:
     return len(sift.sizes) * (settings.preprocess.size / sift.step) ** 2
 
 
-def _features(settings: Settings) -> int:
-    words = settings.codebook.words // (2 if settings.codebook.mirror else 1)
-    return words * sum(side * side for side in settings.encoding.pyramid)
-
-
 def _needs(seconds: float, memory: float, threads: int) -> Needs:
     """`seconds` are those of one fast core; `memory` is in bytes."""
     return Needs(threads, _BASE_MB + math.ceil(1.5 * memory / 2**20), 5 + math.ceil(seconds / 15))
@@ -37,7 +32,7 @@ def for_crops(settings: Settings, crops: int, pixels: int, threads: int, *, enco
         nanoseconds += 5 * encoding.neighbors**2
     each = descriptors_per_crop(settings)
     working = threads * (8 * pixels + 40 * 136 * each)  # a frame, and the batches in flight
-    kept = 2 * crops * _features(settings) if encode else 256 * settings.codebook.sample
+    kept = 2 * crops * settings.features() if encode else 256 * settings.codebook.sample
     return _needs(crops * (each * nanoseconds + 10 * pixels) / 1e9, working + kept, threads)
 
 
@@ -48,7 +43,7 @@ def for_codebook(settings: Settings) -> Needs:
 
 
 def for_scores(settings: Settings, rows: int, classes: int) -> Needs:
-    features, columns = _features(settings), classes + 3
+    features, columns = settings.features(), classes + 3
     if rows <= _GRAM_ROWS:
         problems = columns * (6 + settings.svm.folds)
         seconds = rows**2 * (features * 1e-11 + problems * 1e-9)

@@ -65,7 +65,7 @@ class Planner:
 
     def plan(self, settings: Settings, points: list[Point], reused: dict[str, str]) -> None:
         """`reused` has the key of the codebook in each model that `codebook.reuse` names."""
-        entries = [
+        entries: list[dict[str, Any]] = [
             {"columns": point.columns, "seeds": [self._model(seed, reused) for seed in point.seeds]}
             for point in points
         ]

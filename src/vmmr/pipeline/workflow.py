@@ -1,8 +1,10 @@
 """What the Snakefile calls."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
+from importlib.metadata import requires, version
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +27,14 @@ def start(base: Path, files: Iterable[Path], overrides: Mapping[str, Any]) -> No
     settings = combine(files, flatten(overrides), base=base)
     _held.enter_context(lock(settings.cache_folder, wait=True))
     os.environ[PLAN] = str(prepare(settings, threads=min(usable_cores(), 8)))
-    os.environ["VMMR_PACKAGE"] = str(PACKAGE)  # for envs/*.post-deploy.sh
     current_plan().closing.unlink(missing_ok=True)
+
+
+def describe_installation(envs: Path) -> None:
+    """Tell the post-deploy scripts in `envs` which vmmr, with which libraries, to put in place."""
+    names = (re.split("[<>=]", each)[0] for each in requires("vmmr") or [] if ";" not in each)
+    os.environ["VMMR_REQUIREMENTS"] = " ".join(f"{name}=={version(name)}" for name in names)
+    os.environ["VMMR_PACKAGE"], os.environ["VMMR_ENVS"] = str(PACKAGE), str(envs)
 
 
 def current_plan() -> Plan:

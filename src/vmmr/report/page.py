@@ -85,7 +85,7 @@ def _classes(trial: Trial, best: np.ndarray, label: np.ndarray) -> list[dict[str
         }
         for number, name in enumerate(table.classes)
     ]
-    return sorted(rows, key=lambda row: np.nan_to_num(row["accuracy"].value, nan=2))  # type: ignore[attr-defined]
+    return sorted(rows, key=lambda row: np.nan_to_num(row["accuracy"].value, nan=2))
 
 
 def _confusion(labels: list[str], targets: np.ndarray, answered: np.ndarray) -> dict[str, Any]:
