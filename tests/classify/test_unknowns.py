@@ -19,19 +19,13 @@ CLUTTER = np.full(100, -1)
 
 
 class Fitted:
-    def __init__(
-        self, make_codes, looks, targets=None, *, noise=1.0, turn_away=0.05, groups=None, **options
-    ):
+    def __init__(self, make_codes, looks, targets=None, *, noise=1.0, turn_away=0.05, groups=None):
         self.targets = targets = looks if targets is None else targets
         self.classes = classes = len(set(looks[looks < 300]))
         self.make_codes, self.noise = make_codes, noise
         codes = make_codes(np.concatenate([looks, CLUTTER]), noise=noise)
         groups = np.arange(len(looks)) if groups is None else groups
-        options = {
-            "cost": usual_cost(len(looks), 1024),
-            "hinge": False,
-            "negatives": True,
-        } | options
+        options = {"cost": usual_cost(len(looks), 1024), "hinge": False, "negatives": True}
         self.svm, self.held_out = fit_first_stage(
             codes, targets, groups, classes=classes, folds=10, seed=0, **options
         )
@@ -80,9 +74,14 @@ def test_confidence_is_calibrated_on_a_hard_set(make_codes, monkeypatch, streame
 def test_examples_of_both_weights_tell_light_from_heavy(make_codes, rule):
     looks = np.concatenate([np.arange(200) % 5, np.full(30, 300), np.full(30, 301)])
     targets = np.where(looks < 300, looks, looks - 300 + 6)
-    # The paper's second MLP tells weight by the classes' scores, which negatives would flatten.
-    model = Fitted(make_codes, looks, targets, negatives=rule != "paper")
+    model = Fitted(make_codes, looks, targets)
     assert model.answer(np.array([300, 301]), rule)[0].label.tolist() == [6, 7]
+
+
+def test_what_is_no_vehicle_is_called_neither_light_nor_heavy(make_codes):
+    looks = np.concatenate([np.arange(200) % 5, np.full(30, 300), np.full(30, 301)])
+    model = Fitted(make_codes, looks, np.where(looks < 300, looks, looks - 300 + 6))
+    assert (model.answer(CLUTTER)[0].label == 5).all()
 
 
 def test_examples_of_one_weight_leave_the_label_plain(make_codes):
@@ -140,5 +139,5 @@ def test_a_threshold_refuses_no_more_than_its_share(count, share):
 def test_the_hidden_layer_learns_what_a_softmax_cannot():
     scores = np.random.default_rng(0).uniform(-1, 0, (2000, 2))
     targets = np.where(scores.max(axis=1) < -0.6, 2, scores.argmax(axis=1))
-    net = fit_mlp(scores, targets, outputs=3, hidden=16, decay=1, seed=0)
+    net = fit_mlp(scores, targets, classes=2, outputs=3, hidden=16, decay=1, seed=0)
     assert (net(scores).argmax(axis=1) == targets).mean() > 0.95

@@ -7,7 +7,8 @@ Three rules say whether a vehicle is known:
 - `top_score`: if its best SVM score is below a threshold.
 - `novelty`: if its `familiarity` is.
 
-Under all three, a picture that the VEHICLE score takes for clutter is unknown too.
+Under all three, a picture that the VEHICLE score takes for clutter is unknown too. What is
+probably no vehicle is called neither light nor heavy.
 """
 
 from dataclasses import dataclass
@@ -115,11 +116,12 @@ def decide(scores: np.ndarray, outputs: Outputs, thresholds: Thresholds, rule: R
     vehicle_odds = 1 - logistic(thresholds.clutter, scores[:, VEHICLE])
     novel_odds = vehicle_odds * logistic(thresholds.novel, familiar)
     known_odds = vehicle_odds - novel_odds
-    if heavy is None or is_heavy is None:
-        unknown, unknown_odds = np.array(PLAIN_OFFSET), 1 - known_odds
-    else:
-        unknown = np.where(is_heavy, HEAVY_OFFSET, LIGHT_OFFSET)
-        unknown_odds = novel_odds * np.where(is_heavy, heavy, 1 - heavy)
+    unknown, unknown_odds = np.array(PLAIN_OFFSET), 1 - known_odds
+    if heavy is not None and is_heavy is not None:
+        weighed = vehicle_odds > 0.5
+        unknown = np.where(weighed, np.where(is_heavy, HEAVY_OFFSET, LIGHT_OFFSET), unknown)
+        weight_odds = novel_odds * np.where(is_heavy, heavy, 1 - heavy)
+        unknown_odds = np.where(weighed, weight_odds, unknown_odds)
     return Answers(
         best=best,
         label=np.where(refused, classes + unknown, best),

@@ -104,7 +104,10 @@ def _tune_pair(
     t1: float | None,
     t2: float | None,
 ) -> tuple[float, float]:
-    """The pair that refuses most unknown examples within the share, and fewest known ones."""
+    """The pair that refuses most unknown examples within the share.
+
+    Of equals, the strictest: vehicles never seen are harder to tell than the examples are.
+    """
     grid = np.concatenate([np.arange(0, 1, 0.025), [0.99, 0.999, 1]]).round(3)
     firsts, seconds = (grid if t is None else np.array([t]) for t in (t1, t2))
 
@@ -114,7 +117,7 @@ def _tune_pair(
         return (below.T.astype(float) @ above + (rows & ~is_vehicle).sum()) / rows.sum()
 
     lost, caught = refused(held_out.known), refused(held_out.unknown)
-    merit = np.where(lost <= max(turn_away, lost.min()), caught - 1e-3 * lost, -1)
+    merit = np.where(lost <= max(turn_away, lost.min()), caught + 1e-3 * lost, -1)
     i, j = np.unravel_index(merit.argmax(), merit.shape)
     return float(firsts[i]), float(seconds[j])
 
