@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vmmr.features.dense_sift import DIMENSIONS, MIRROR
+from vmmr.features.dense_sift import DIMENSIONS, LARGEST, MIRROR, SCALE
 from vmmr.features.search import Cells, Exact, Search
 from vmmr.simd import kernel
 from vmmr.threads import in_order, spans
@@ -58,7 +58,8 @@ def learn_codebook(
             index = Cells(current, centres, ranking := rank(_VOTERS // 4)[:, :_COMPARISONS])
         else:
             index = Cells(current, centres, ranking)
-        current = _means(by_cell, assign(index), current, mirror)
+        means = _means(by_cell, assign(index), current, mirror)
+        current = _overshoot(current, means) if 0 < iteration < iterations - 2 else means
     return Codebook(current, centres, rank(_VOTERS))
 
 
@@ -91,6 +92,13 @@ def _means(points: np.ndarray, nearest: np.ndarray, words: np.ndarray, mirror: b
     rounded = (2 * sums.astype(np.int64) + counts) // np.maximum(2 * counts, 1)
     means = np.where(counts > 0, rounded, words[: len(sums)]).astype(np.uint8)
     return _with_mirrors(means) if mirror else means
+
+
+def _overshoot(words: np.ndarray, means: np.ndarray) -> np.ndarray:
+    """Words creep in one direction for many rounds, so each goes 3/4 of its step further."""
+    ahead = np.clip((7 * means.astype(np.int32) - 3 * words.astype(np.int32) + 2) // 4, 0, LARGEST)
+    too_long = np.square(ahead).sum(axis=1, keepdims=True) > SCALE**2  # for the search's 16 bits
+    return np.where(too_long, means, ahead).astype(np.uint8)
 
 
 @kernel

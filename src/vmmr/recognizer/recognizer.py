@@ -39,11 +39,13 @@ class Recognizer:
 
     def classify(self, crop: Picture) -> Vehicle:
         """The vehicle that fills the picture."""
-        return self._examine(crop)[0]
+        image = as_image(crop)
+        return self.vehicle(self.score(image), image.shape)
 
     def verify(self, crop: Picture, label: str) -> Verdict:
         """Whether the vehicle is of the class `label`, which its plate's record may claim."""
-        vehicle, answers, first = self._examine(crop)
+        image = as_image(crop)
+        vehicle, answers, first = self._examine(self.score(image), image.shape)
         number = self._numbers.get(label, len(self.classes))
         if number >= len(self.classes):
             return Verdict("cannot tell", label, nearest_name(label, self.classes), vehicle)
@@ -62,14 +64,18 @@ class Recognizer:
         outputs = self.parts.mlps(scores)
         return decide(scores, outputs, self.parts.thresholds, self.settings.unknown.rule), outputs
 
+    def vehicle(self, scores: np.ndarray, shape: tuple[int, ...]) -> Vehicle:
+        """All that follows from the `score` of a crop of this shape."""
+        return self._examine(scores, shape)[0]
+
     def targets(self, labels: Iterable[str]) -> np.ndarray:
         """Each label's place in `self.labels`. A class that was not taught is unknown."""
         unknown = len(self.classes) + PLAIN_OFFSET
         return np.array([self._numbers.get(label, unknown) for label in labels], np.int64)
 
-    def _examine(self, crop: Picture) -> tuple[Vehicle, Answers, np.ndarray]:
-        image = as_image(crop)
-        scores = self.score(image)
+    def _examine(
+        self, scores: np.ndarray, shape: tuple[int, ...]
+    ) -> tuple[Vehicle, Answers, np.ndarray]:
         answers, outputs = self.answer(scores)
         first, label = outputs.first[0], int(answers.label[0])
         ranked = np.argsort(-scores[0, : len(self.classes)], kind="stable")[:CANDIDATES]
@@ -78,7 +84,7 @@ class Recognizer:
         odds = np.minimum.accumulate(shares[ranked]) * answers.known_odds[0]
         make, make_confidence = self._make(answers, shares)
         vehicle = Vehicle(
-            box=(0, 0, image.shape[1], image.shape[0]),
+            box=(0, 0, shape[1], shape[0]),
             label=self.labels[label],
             known=label < len(self.classes),
             confidence=float(answers.confidence[0]),

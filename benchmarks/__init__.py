@@ -1,0 +1,1 @@
+"""Speed, memory and accuracy, measured outside the tests. docs/figures.md has the results."""

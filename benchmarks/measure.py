@@ -1,0 +1,101 @@
+"""What the benchmarks share: timing side by side, running the command, and printing tables."""
+
+import csv
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import psutil
+import yaml
+
+Result = TypeVar("Result")
+
+PHOTOS = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+def timed(function: Callable[[], Result]) -> tuple[float, Result]:
+    start = time.perf_counter()
+    result = function()
+    return time.perf_counter() - start, result
+
+
+def side_by_side(
+    rivals: Mapping[str, Callable[[Any], object]], inputs: Sequence[Any], turn: int = 10
+) -> dict[str, float]:
+    """Each rival's mean seconds for an input. They take turns, each after a call to warm up."""
+    seconds: dict[str, list[float]] = {name: [] for name in rivals}
+    for first in range(0, len(inputs), turn):
+        for name, rival in rivals.items():
+            rival(inputs[first - 1])
+            for each in inputs[first : first + turn]:
+                start = time.perf_counter()
+                rival(each)
+                seconds[name].append(time.perf_counter() - start)
+    return {name: statistics.mean(values) for name, values in seconds.items()}
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    seconds: float
+    peak_gb: float  # of all its processes together
+
+    @property
+    def model(self) -> Path:
+        return self.folder / "model.h5"
+
+    @property
+    def summary(self) -> list[dict[str, str]]:
+        with (self.folder / "summary.csv").open(encoding="utf-8") as file:
+            return list(csv.DictReader(file))
+
+    @property
+    def cache(self) -> Path:
+        return self.folder.parent / "cache"
+
+    @property
+    def cache_gb(self) -> float:
+        return sum(path.stat().st_size for path in self.cache.rglob("*")) / 1e9
+
+    def costs(self, stage: str) -> list[dict[str, float]]:
+        """What each job of the stage, in this run or an earlier one, wrote in its log."""
+        return [yaml.safe_load(log.read_text()) for log in self.cache.glob(f"{stage}/*/job.log")]
+
+
+def train(dataset: Path, results: Path, *settings: str, name: str = "run") -> Run:
+    """`vmmr train` on two cores. Each of `settings` is KEY=VALUE, or a settings file."""
+    results.mkdir(parents=True, exist_ok=True)
+    command = [sys.executable, "-m", "vmmr", "train", str(dataset.absolute()), "--cores", "2"]
+    for setting in (*settings, "results=.", f"name={name}"):
+        command += ["--set" if "=" in setting else "--configfile", setting]
+    start, peak = time.perf_counter(), 0
+    with tempfile.TemporaryFile("w+") as log:
+        process = psutil.Popen(command, cwd=results, stdout=log, stderr=log)
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
+                process.wait(0.25)
+        if process.returncode:
+            log.seek(0)
+            raise RuntimeError(log.read())
+    return Run(results / name, time.perf_counter() - start, peak / 1e9)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """In Markdown, each row as soon as it is known."""
+    print("", _line(header), _line(["---"] * len(header)), sep="\n")
+    for row in rows:
+        print(_line(row), flush=True)
+
+
+def _line(cells: Sequence[object]) -> str:
+    return f"| {' | '.join(map(str, cells))} |"

@@ -1,0 +1,159 @@
+"""How well unknown vehicles are refused, claims checked, and confidence kept, on real photos.
+
+python -m benchmarks.unknowns
+
+The tests hold the same figures to their targets.
+"""
+
+import csv
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+import vmmr
+from benchmarks.measure import PHOTOS, Run, print_table, train
+from vmmr.classify.decision import RULES, decide
+from vmmr.classify.metrics import Figures, Share, measure
+from vmmr.data.dataset import read_dataset
+from vmmr.data.images import as_image, find_images
+from vmmr.data.scan import load_crops, scan
+
+Row = dict[str, str]
+
+DRAWS = 5
+PAPER = Path(__file__).resolve().parents[1] / "examples" / "paper.yaml"
+
+
+class Trained:
+    """A run, and what its model says of the dataset's test rows."""
+
+    def __init__(self, dataset: Path, results: Path, name: str, *settings: str) -> None:
+        self.run: Run = train(dataset, results, *settings, name=name)
+        self.model = vmmr.load(self.run.model)
+        rows = scan(read_dataset(dataset), None, threads=2).crops
+        self.rows = [row for row in rows if row.split == "test"]
+
+    def crops(self) -> Iterator[np.ndarray]:
+        return load_crops((row.path, row.photo, row.box) for row in self.rows)
+
+    @cached_property
+    def by_rule(self) -> dict[str, Figures]:
+        scores = np.concatenate([self.model.score(crop) for crop in self.crops()])
+        outputs, thresholds = self.model.parts.mlps(scores), self.model.parts.thresholds
+        targets = self.model.targets(row.label for row in self.rows)
+        return {
+            rule: measure(decide(scores, outputs, thresholds, rule), outputs.first, targets)
+            for rule in RULES
+        }
+
+    @property
+    def figures(self) -> Figures:
+        return self.by_rule[self.model.settings.unknown.rule]
+
+
+def edited_frontal(photos: Path, path: Path, edit: Callable[[list[Row]], list[Row]]) -> Path:
+    """frontal/labels.csv, with `edit` applied to its training rows."""
+    with (photos / "frontal" / "labels.csv").open(encoding="utf-8") as file:
+        rows = [
+            row | {"path": str(photos / "frontal" / row["path"])} for row in csv.DictReader(file)
+        ]
+    training, test = ([row for row in rows if row["split"] == part] for part in ("train", "test"))
+    columns = ["path", "label", "split", "x1", "y1", "x2", "y2"]
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, columns, extrasaction="ignore")
+        writer.writeheader()
+        writer.writerows([*edit(training), *test])
+    return path
+
+
+def five_left_out(photos: Path, results: Path, draw: int) -> Trained:
+    def edit(rows: list[Row]) -> list[Row]:
+        classes = sorted({row["label"] for row in rows})
+        absent = np.random.default_rng(draw).choice(classes, 5, replace=False)
+        return [row for row in rows if row["label"] not in absent]
+
+    name = f"left-out-{draw}"
+    return Trained(edited_frontal(photos, results / f"{name}.csv", edit), results, name)
+
+
+def tenth_mislabelled(photos: Path, results: Path) -> Trained:
+    def edit(rows: list[Row]) -> list[Row]:
+        rng, classes = np.random.default_rng(0), {row["label"] for row in rows}
+        for i in rng.choice(len(rows), round(len(rows) / 10), replace=False):
+            rows[i]["label"] = rng.choice(sorted(classes - {rows[i]["label"]}))
+        return rows
+
+    return Trained(edited_frontal(photos, results / "wrong.csv", edit), results, "wrong")
+
+
+def no_vehicles_named(photos: Path, trained: Trained) -> Share:
+    """Backgrounds, blank frames of every shade, and noise."""
+    rng, shape = np.random.default_rng(0), (240, 320, 3)
+    pictures = [as_image(path) for path in find_images(photos / "backgrounds")]
+    pictures += [np.full(shape, shade, np.uint8) for shade in range(0, 256, 15)]
+    pictures += [rng.integers(0, top, shape, np.uint8) for top in range(4, 257, 12)]
+    return Share.of(np.array([trained.model.classify(picture).known for picture in pictures]))
+
+
+def claims(trained: Trained) -> dict[bool, Counter[str]]:
+    """The verdicts on every class as a claim for every test crop, by whether it was true."""
+    verdicts: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
+    for row, crop in zip(trained.rows, trained.crops(), strict=True):
+        for claim in trained.model.classes:
+            verdicts[claim == row.label][trained.model.verify(crop, claim).answer] += 1
+    return verdicts
+
+
+def mean(figures: list[Figures], name: str) -> float:
+    values = [getattr(each, name) for each in figures]
+    return float(np.mean([getattr(value, "value", value) for value in values]))
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        results, frontal = Path(scratch), PHOTOS / "frontal"
+        open_set = [
+            Trained(frontal / "open-set.csv", results, f"open-{seed}", f"seed={seed}")
+            for seed in range(DRAWS)
+        ]
+        sets = {
+            "`open-set.csv`": open_set[:1],
+            f"`open-set.csv`, {DRAWS} seeds": open_set,
+            "Five classes left out": [five_left_out(PHOTOS, results, n) for n in range(DRAWS)],
+        }
+        rows = [
+            (name, rule, [each.by_rule[rule] for each in runs])
+            for name, runs in sets.items()
+            for rule in RULES
+        ]
+        plain = {
+            "`frontal`": Trained(frontal / "labels.csv", results, "frontal"),
+            "A tenth of its labels wrong": tenth_mislabelled(PHOTOS, results),
+            "`cars49`": Trained(PHOTOS / "cars49", results, "cars49"),
+        }
+        rows += [(name, "novelty", [each.figures]) for name, each in plain.items()]
+        recipe = (str(PAPER), "sweep=null", "encoding.comparisons=100")
+        paper = Trained(frontal / "open-set.csv", results, "paper", *recipe)
+        rows.append(("`open-set.csv`, `paper.yaml`", "paper", [paper.figures]))
+
+        shares = ["accuracy", "named_rightly", "turned_away", "unknown_accuracy", "open_accuracy"]
+        forms = dict.fromkeys(shares, ".1%") | {"auroc": ".3f", "ece": ".3f"}
+        print_table(
+            ["Set", "Rule", *forms],
+            (
+                [name, rule, *(format(mean(figures, key), form) for key, form in forms.items())]
+                for name, rule, figures in rows
+            ),
+        )
+        print("\nOpen accuracy by seed:", [each.figures.open_accuracy.count for each in open_set])
+        for name, each in {"`open-set.csv`": open_set[0], **plain}.items():
+            print(f"No vehicle, but named by {name}:", no_vehicles_named(PHOTOS, each))
+        print("Verdicts on true and on false claims:", *claims(plain["`frontal`"]).values())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,63 @@
+"""The accuracy that the docs promise, at default settings, on real photos."""
+
+import pytest
+
+from benchmarks.unknowns import (
+    DRAWS,
+    Trained,
+    claims,
+    five_left_out,
+    mean,
+    no_vehicles_named,
+    tenth_mislabelled,
+)
+
+pytestmark = pytest.mark.photos
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    return tmp_path_factory.mktemp("results")
+
+
+@pytest.fixture(scope="module")
+def frontal(shared, results):
+    return Trained(shared / "frontal/labels.csv", results, "frontal")
+
+
+def test_frontal(shared, frontal):
+    assert frontal.figures.accuracy.value >= 0.98
+    assert frontal.figures.ece <= 0.05
+    assert no_vehicles_named(shared, frontal).value <= 0.02
+
+
+def test_cars49(shared, results):
+    cars = Trained(shared / "cars49", results, "cars49")
+    assert cars.figures.accuracy.value >= 0.70
+    assert cars.figures.ece <= 0.05
+    assert cars.figures.turned_away.value <= 0.065
+    assert no_vehicles_named(shared, cars).value <= 0.02
+
+
+def test_claims(frontal):
+    verdicts = claims(frontal)
+    assert verdicts[True]["mismatch"] <= 0.01 * verdicts[True].total()
+    assert verdicts[False]["mismatch"] >= 0.95 * verdicts[False].total()
+
+
+def test_the_open_set(shared, results):
+    figures = Trained(shared / "frontal/open-set.csv", results, "open").figures
+    assert figures.open_accuracy.value > 0.924
+    assert figures.unknown_accuracy.value > 0.81
+
+
+def test_classes_that_were_never_seen(shared, results):
+    figures = [five_left_out(shared, results, draw).figures for draw in range(DRAWS)]
+    assert mean(figures, "named_rightly") >= 0.93
+    assert mean(figures, "refused") >= 0.85
+    assert mean(figures, "auroc") >= 0.98
+
+
+def test_wrong_labels(shared, results, frontal):
+    noisy = tenth_mislabelled(shared, results)
+    assert noisy.figures.accuracy.value >= frontal.figures.accuracy.value - 0.03

@@ -1,0 +1,87 @@
+import dataclasses
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import vmmr
+from vmmr import store
+from vmmr.data.demo import design, draw_crop
+from vmmr.recognizer.model_file import FORMAT, read_model, write_model
+
+FORMATS = Path(__file__).with_name("formats")
+
+
+def rewritten(source, target, edit):
+    """A changed model with a valid checksum."""
+    with store.reading(source) as old, store.writing(target) as new:
+        for name in old:
+            old.copy(name, new)
+        new.attrs.update(old.attrs)
+        edit(new)
+    return target
+
+
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+def test_a_model_of_every_released_format_still_answers(number):
+    model = vmmr.load(FORMATS / f"{number}.h5")
+    crops = [draw_crop(design(n), np.random.default_rng(7), width=200) for n in (0, 1, 40, 80, 207)]
+    labels = [model.classify(crop).label for crop in crops]
+    assert labels == ["208", "Ram C/V", "Škoda <b>&", "=1+1", "unknown"]
+
+
+def test_reading_and_writing_lose_nothing(trained, tmp_path):
+    write_model(tmp_path / "again.h5", read_model(trained.model))
+    assert (tmp_path / "again.h5").read_bytes() == trained.model.read_bytes()
+
+
+def test_a_model_holds_no_path(trained):
+    assert trained.folder.name.encode() not in trained.model.read_bytes()
+
+
+@given(place=st.floats(0, 0.999), cut=st.booleans())
+def test_a_cut_or_changed_file_is_refused(trained, tmp_path_factory, place, cut):
+    content = bytearray(trained.model.read_bytes())
+    at = 512 + int(place * (len(content) - 512))
+    content[at:] = b"" if cut else bytes([content[at] ^ 4]) + content[at + 1 :]
+    path = tmp_path_factory.getbasetemp() / "broken.h5"
+    path.write_bytes(content)
+    with pytest.raises(vmmr.ModelError):
+        vmmr.load(path)
+
+
+def test_a_foreign_file_is_refused(tmp_path):
+    with h5py.File(tmp_path / "keras.h5", "w") as file:
+        file["weights"] = np.ones(3)
+    with pytest.raises(vmmr.ModelError, match="no model of vmmr"):
+        vmmr.load(tmp_path / "keras.h5")
+
+
+def test_a_newer_format_asks_for_an_upgrade(trained, tmp_path):
+    path = rewritten(
+        trained.model, tmp_path / "m.h5", lambda f: f.attrs.modify("format", FORMAT + 1)
+    )
+    with pytest.raises(vmmr.ModelError, match="Upgrade vmmr"):
+        vmmr.load(path)
+
+
+def test_a_model_cannot_point_into_another_file(trained, tmp_path):
+    def link(file):
+        del file["classes"]
+        file["classes"] = h5py.ExternalLink(str(trained.model), "classes")
+
+    with pytest.raises(vmmr.ModelError):
+        vmmr.load(rewritten(trained.model, tmp_path / "m.h5", link))
+
+
+def test_arrays_that_would_send_a_kernel_astray_are_refused(trained, tmp_path):
+    model = read_model(trained.model)
+    book = model.parts.codebook
+    for change in ({"ranking": book.ranking + 1}, {"words": book.words[:, :64]}):
+        parts = dataclasses.replace(model.parts, codebook=dataclasses.replace(book, **change))
+        write_model(tmp_path / "m.h5", dataclasses.replace(model, parts=parts))
+        with pytest.raises(vmmr.ModelError):
+            vmmr.load(tmp_path / "m.h5")

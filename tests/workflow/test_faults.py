@@ -1,0 +1,104 @@
+"""Whatever goes wrong, a run ends in the right result or in a message that names the cause."""
+
+import os
+import random
+import shlex
+import signal
+import time
+
+import pytest
+
+from tests.project import Project
+
+
+def pytest_generate_tests(metafunc):
+    if "moment" in metafunc.fixturenames:
+        metafunc.parametrize("moment", range(metafunc.config.getoption("kills")))
+
+
+def read_until(process, text):
+    assert any(text in line for line in process.stdout), f"it ended without saying {text}"
+
+
+def test_a_killed_run_carries_on_to_the_same_model(untrained, trained, moment):
+    """The moment is a number of finished jobs and a delay, so that it suits any machine."""
+    rng, process = random.Random(moment), untrained.start(*untrained.training())
+    for _ in range(rng.randint(0, trained.first.jobs.total())):
+        read_until(process, "Finished jobid")
+    time.sleep(rng.uniform(0, 0.8))
+    os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()
+    untrained.train()
+    assert untrained.model.read_bytes() == trained.model.read_bytes()
+    assert not (untrained.published / "history").exists()
+
+
+@pytest.mark.parametrize("stage", ["codes", "report"])
+def test_a_damaged_cache_file_never_gives_a_wrong_model(project, trained, stage):
+    project.train()
+    for path in project.cache.glob(f"{stage}/*/*.h5"):
+        content = bytearray(path.read_bytes())
+        content[len(content) // 2] ^= 1
+        path.write_bytes(content)
+    for path in project.cache.glob("scores/*/*.h5" if stage == "codes" else "none"):
+        path.unlink()
+    project.model.unlink()
+    changed = ["mlp.hidden=3"] if stage == "codes" else []
+    outcome = project.train(*changed, status=1)
+    assert "damaged" in outcome.err
+    assert not project.model.exists()
+    project.train(*changed)
+    project.train()
+    assert project.model.read_bytes() == trained.model.read_bytes()
+
+
+def test_a_photo_that_vanishes_is_named_and_the_old_model_stays(project, trained):
+    process = project.start(*project.training("preprocess.size=100"))
+    read_until(process, "Building DAG")
+    (project.photos / "08015.jpg").unlink()
+    screen = process.communicate()[0]
+    assert process.returncode == 1
+    assert "vanished" in screen
+    assert "08015.jpg" in screen
+    assert project.model.read_bytes() == trained.model.read_bytes()
+    assert "Left out" in project.train().err
+
+
+def test_two_runs_at_once_take_turns(project, trained):
+    first = project.start(*project.training("svm.cost=1"))
+    read_until(first, "Building DAG")
+    os.killpg(first.pid, signal.SIGSTOP)
+    try:
+        assert "Another run" in project.vmmr("cache", "--clean", status=1).err
+        second = project.start(*project.training())
+        read_until(second, "Waiting for it")
+    finally:
+        os.killpg(first.pid, signal.SIGCONT)
+    for process in (first, second):
+        screen = process.communicate()[0]
+        assert process.returncode == 0, screen
+    assert project.model.read_bytes() == trained.model.read_bytes()
+    assert len(list(project.published.glob("history/*/model.h5"))) == 2
+
+
+@pytest.mark.mounts
+@pytest.mark.parametrize("spare_kb", [0, 300, 6000])
+def test_a_full_disk_is_named_and_the_old_model_stays(project, trained, tmp_path, spare_kb):
+    train = shlex.join(project.training("preprocess.size=100"))
+    script = f"""
+        set -e
+        mv results before && mkdir results && mount -t tmpfs -o size=500m full results
+        cp -a before/. results
+        mount -o remount,size=$(($(df --output=used results | tail -1) + {spare_kb}))k results
+        if {train}; then exit 9; fi
+        cp results/gate/model.h5 after.h5
+        mount -o remount,size=500m results
+        {train}
+        cp results/gate/model.h5 resumed.h5
+    """
+    outcome = project.run("unshare", "--map-root-user", "--mount", "sh", "-c", script)
+    assert "No space left on device" in outcome.err
+    assert (project.folder / "after.h5").read_bytes() == trained.model.read_bytes()
+    undisturbed = Project.drawn(tmp_path / "undisturbed")
+    undisturbed.train("preprocess.size=100")
+    assert (project.folder / "resumed.h5").read_bytes() == undisturbed.model.read_bytes()
