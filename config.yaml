@@ -80,6 +80,8 @@ svm:
   negatives: true
   # Parts for cross-validation on the training rows.
   folds: 10
+  # More training rows than this are streamed from disk, in at most 3 folds.
+  gram_rows: 12000
 
 mlp:
   # Hidden units of the paper's two MLPs.

@@ -46,6 +46,7 @@ class Run:
     folder: Path
     seconds: float
     peak_gb: float  # of all its processes together
+    screen: str
 
     @property
     def model(self) -> Path:
@@ -84,10 +85,11 @@ def train(dataset: Path, results: Path, *settings: str, name: str = "run") -> Ru
                 peak = max(peak, sum(member.memory_info().rss for member in family))
             with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
                 process.wait(0.25)
-        if process.returncode:
-            log.seek(0)
-            raise RuntimeError(log.read())
-    return Run(results / name, time.perf_counter() - start, peak / 1e9)
+        log.seek(0)
+        run = Run(results / name, time.perf_counter() - start, peak / 1e9, log.read())
+    if process.returncode:
+        raise RuntimeError(run.screen)
+    return run
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -154,7 +154,7 @@ def _svm(model: Recognizer, rows: list[Crop]) -> Rows:
     for loss in ("hinge", "least_squares"):
 
         def fit(hinge: bool = loss == "hinge") -> svm.Linear:
-            solution = svm.solve(known, signs, cost=cost, hinge=hinge, seed=0)
+            solution = svm.solve(known, signs, cost=cost, hinge=hinge, streamed=False, seed=0)
             return solution.linear(known, slice(None))
 
         fit()

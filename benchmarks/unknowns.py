@@ -62,29 +62,32 @@ def edited_frontal(photos: Path, path: Path, edit: Callable[[list[Row]], list[Ro
             row | {"path": str(photos / "frontal" / row["path"])} for row in csv.DictReader(file)
         ]
     training, test = ([row for row in rows if row["split"] == part] for part in ("train", "test"))
-    columns = ["path", "label", "split", "x1", "y1", "x2", "y2"]
     with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, columns, extrasaction="ignore")
+        writer = csv.DictWriter(file, rows[0])
         writer.writeheader()
         writer.writerows([*edit(training), *test])
     return path
 
 
-def five_left_out(photos: Path, results: Path, draw: int) -> Trained:
+def left_out(photos: Path, results: Path, draw: int, count: int = 5, most: int = 99) -> Trained:
+    """Without `count` of the classes, and with at `most` so many photos of each of the others."""
+
     def edit(rows: list[Row]) -> list[Row]:
         classes = sorted({row["label"] for row in rows})
-        absent = np.random.default_rng(draw).choice(classes, 5, replace=False)
-        return [row for row in rows if row["label"] not in absent]
+        absent = np.random.default_rng(draw).choice(classes, count, replace=False)
+        taught = [[row for row in rows if row["label"] == c] for c in classes if c not in absent]
+        return [row for own in taught for row in own[:most]]
 
-    name = f"left-out-{draw}"
+    name = f"left-out-{count}-{most}-{draw}"
     return Trained(edited_frontal(photos, results / f"{name}.csv", edit), results, name)
 
 
 def tenth_mislabelled(photos: Path, results: Path) -> Trained:
     def edit(rows: list[Row]) -> list[Row]:
-        rng, classes = np.random.default_rng(0), {row["label"] for row in rows}
+        rng, makes = np.random.default_rng(0), {row["label"]: row["make"] for row in rows}
         for i in rng.choice(len(rows), round(len(rows) / 10), replace=False):
-            rows[i]["label"] = rng.choice(sorted(classes - {rows[i]["label"]}))
+            label = rng.choice(sorted(makes.keys() - {rows[i]["label"]}))
+            rows[i] |= {"label": label, "make": makes[label]}
         return rows
 
     return Trained(edited_frontal(photos, results / "wrong.csv", edit), results, "wrong")
@@ -108,6 +111,20 @@ def claims(trained: Trained) -> dict[bool, Counter[str]]:
     return verdicts
 
 
+def makes_of_unknowns(runs: list[Trained]) -> tuple[Share, float]:
+    """How often the make that is given to an unknown vehicle is right, and its mean confidence."""
+    pairs = [
+        (vehicle.make == row.make, vehicle.make_confidence)
+        for trained in runs
+        for row, vehicle in zip(
+            trained.rows, map(trained.model.classify, trained.crops()), strict=True
+        )
+        if vehicle.make and not vehicle.known
+    ]
+    right, confidence = np.array(pairs).T
+    return Share.of(right > 0), float(confidence.mean())
+
+
 def mean(figures: list[Figures], name: str) -> float:
     values = [getattr(each, name) for each in figures]
     return float(np.mean([getattr(value, "value", value) for value in values]))
@@ -123,7 +140,11 @@ def main() -> None:
         sets = {
             "`open-set.csv`": open_set[:1],
             f"`open-set.csv`, {DRAWS} seeds": open_set,
-            "Five classes left out": [five_left_out(PHOTOS, results, n) for n in range(DRAWS)],
+            "Five classes left out": [left_out(PHOTOS, results, n) for n in range(DRAWS)],
+            "Likewise, 3 photos a class": [
+                left_out(PHOTOS, results, n, 5, 3) for n in range(DRAWS)
+            ],
+            "Two classes taught": [left_out(PHOTOS, results, n, 23) for n in range(DRAWS)],
         }
         rows = [
             (name, rule, [each.by_rule[rule] for each in runs])
@@ -152,6 +173,7 @@ def main() -> None:
         print("\nOpen accuracy by seed:", [each.figures.open_accuracy.count for each in open_set])
         for name, each in {"`open-set.csv`": open_set[0], **plain}.items():
             print(f"No vehicle, but named by {name}:", no_vehicles_named(PHOTOS, each))
+        print("Makes of unknowns:", *makes_of_unknowns(sets["Five classes left out"]))
         print("Verdicts on true and on false claims:", *claims(plain["`frontal`"]).values())
 
 

@@ -44,6 +44,11 @@ def inputs_of(stage):
     return lambda wildcards: [ancient(path) for path in plan.inputs(stage, wildcards.key)]
 
 
+def planned(stage):
+    """Matches only the keys that the plan makes. A reused codebook is a given file."""
+    return "|".join(key for name, key in plan.steps if name == stage) or "none"
+
+
 def task_of(stage):
     return lambda wildcards: plan.steps[stage, wildcards.key].task
 

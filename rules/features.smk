@@ -50,6 +50,8 @@ rule codebook:
         result("codebook"),
     log:
         log_of("codebook"),
+    wildcard_constraints:
+        key=planned("codebook"),
     conda:
         ENVIRONMENT
     threads: threads_of("codebook")

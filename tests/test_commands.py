@@ -70,6 +70,6 @@ def test_evaluate_counts_the_photos_that_were_trained_on(project):
 
 
 def test_prediction_loads_nothing_that_only_training_needs(trained):
-    code = f"import sys, vmmr; vmmr.load({str(trained.model)!r}).classify({CAR!r}); print(*sys.modules)"
-    loaded = trained.run(sys.executable, "-c", code).out.split()
+    code = "import sys, vmmr; vmmr.load(sys.argv[1]).classify(sys.argv[2]); print(*sys.modules)"
+    loaded = trained.run(sys.executable, "-c", code, trained.model, CAR).out.split()
     assert {"snakemake", "pandas", "sklearn", "matplotlib", "jinja2"}.isdisjoint(loaded)

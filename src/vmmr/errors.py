@@ -21,6 +21,10 @@ class ImageError(VmmrError):
     """A picture that cannot be used. Other pictures are unaffected."""
 
 
+class CacheError(VmmrError):
+    """A file in the cache that is not as it was written."""
+
+
 class ModelError(VmmrError):
     """A file that is no model, or none that this release can open."""
 

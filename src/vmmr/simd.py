@@ -11,6 +11,7 @@ around. Offsets count elements of a C-contiguous array and are not checked.
 import operator
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,10 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first use, keep the machine code on disk, and run without the GIL."""
     # Numba's cache tells processors apart, but notices an edit only in the kernel's own file.
     function.__qualname__ += f"_{_SOURCE:x}"
-    return numba.njit(function, cache=True, nogil=True, error_model="numpy")
+    compiled = numba.njit(function, nogil=True, error_model="numpy")
+    with suppress(RuntimeError):  # neither the package nor the home folder can be written to
+        compiled.enable_caching()
+    return compiled
 
 
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:

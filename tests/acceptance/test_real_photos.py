@@ -6,7 +6,8 @@ from benchmarks.unknowns import (
     DRAWS,
     Trained,
     claims,
-    five_left_out,
+    left_out,
+    makes_of_unknowns,
     mean,
     no_vehicles_named,
     tenth_mislabelled,
@@ -52,7 +53,10 @@ def test_the_open_set(shared, results):
 
 
 def test_classes_that_were_never_seen(shared, results):
-    figures = [five_left_out(shared, results, draw).figures for draw in range(DRAWS)]
+    runs = [left_out(shared, results, draw) for draw in range(DRAWS)]
+    right, confidence = makes_of_unknowns(runs)
+    assert abs(right.value - confidence) <= 0.1
+    figures = [run.figures for run in runs]
     assert mean(figures, "named_rightly") >= 0.93
     assert mean(figures, "refused") >= 0.85
     assert mean(figures, "auroc") >= 0.98

@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vmmr.classify import svm
 from vmmr.classify.decision import RULES, decide
 from vmmr.classify.first_stage import fit_first_stage, usual_cost
 from vmmr.classify.metrics import measure
@@ -19,7 +18,17 @@ CLUTTER = np.full(100, -1)
 
 
 class Fitted:
-    def __init__(self, make_codes, looks, targets=None, *, noise=1.0, turn_away=0.05, groups=None):
+    def __init__(
+        self,
+        make_codes,
+        looks,
+        targets=None,
+        *,
+        noise=1.0,
+        turn_away=0.05,
+        groups=None,
+        gram_rows=10_000,
+    ):
         self.targets = targets = looks if targets is None else targets
         self.classes = classes = len(set(looks[looks < 300]))
         self.make_codes, self.noise = make_codes, noise
@@ -27,7 +36,14 @@ class Fitted:
         groups = np.arange(len(looks)) if groups is None else groups
         options = {"cost": usual_cost(len(looks), 1024), "hinge": False, "negatives": True}
         self.svm, self.held_out = fit_first_stage(
-            codes, targets, groups, classes=classes, folds=10, seed=0, **options
+            codes,
+            targets,
+            groups,
+            classes=classes,
+            folds=10,
+            gram_rows=gram_rows,
+            seed=0,
+            **options,
         )
         self.mlps, crossed = fit_mlps(self.held_out, hidden=8, decay=10, seed=0)
         self.thresholds = fit_thresholds(
@@ -62,10 +78,10 @@ def test_each_rule_turns_away_about_the_share_asked_for(make_codes, rule, share)
     assert share / 2 - 0.01 <= turned_away <= 1.2 * share + 0.02
 
 
-@pytest.mark.parametrize("streamed", [False, True])
-def test_confidence_is_calibrated_on_a_hard_set(make_codes, monkeypatch, streamed):
-    monkeypatch.setattr(svm, "GRAM_ROWS", 0 if streamed else 10_000)
-    figures = Fitted(make_codes, np.arange(1200) % 12, noise=5).figures(np.arange(4000) % 12)
+@pytest.mark.parametrize("gram_rows", [10_000, 0])
+def test_confidence_is_calibrated_on_a_hard_set(make_codes, gram_rows):
+    model = Fitted(make_codes, np.arange(1200) % 12, noise=5, gram_rows=gram_rows)
+    figures = model.figures(np.arange(4000) % 12)
     assert 0.4 < figures.accuracy.value < 0.9
     assert figures.ece < 0.07
 

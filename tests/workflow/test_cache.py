@@ -124,6 +124,7 @@ def test_a_reused_codebook_encodes_only_the_shards_of_a_new_class(project, model
     np.testing.assert_array_equal(grown.parts.codebook.words, model.parts.codebook.words)
 
 
+@pytest.mark.slow
 def test_a_codebook_is_reused_without_its_cache_but_not_with_other_descriptors(untrained, trained):
     reuse = f"codebook.reuse={trained.model}"
     assert "learnt with 5" in untrained.train(reuse, "descriptors.step=7", status=None).err

@@ -10,6 +10,8 @@ import pytest
 
 from tests.project import Project
 
+pytestmark = pytest.mark.slow
+
 
 def pytest_generate_tests(metafunc):
     if "moment" in metafunc.fixturenames:

@@ -50,6 +50,7 @@ def test_the_report_has_its_charts_and_needs_no_network(trained):
     assert not re.search("https?:|src=", page)
 
 
+@pytest.mark.slow
 def test_snakemake_runs_the_published_settings_again(untrained, trained):
     shutil.copy(trained.published / "config.yaml", untrained.folder / "again.yaml")
     snakemake = (sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile")
@@ -73,6 +74,7 @@ def test_without_test_rows_the_figures_are_cross_validated(project):
     assert read_csv(project.published / "summary.csv")[0]["scored_on"] == "cross-validation"
 
 
+@pytest.mark.slow
 def test_the_papers_recipe_runs_with_repeats(untrained):
     paper = ("--configfile", str(ROOT / "examples/paper.yaml"))
     untrained.train(

@@ -37,6 +37,7 @@ def fit_first_stage(
     hinge: bool,
     negatives: bool,
     folds: int,
+    gram_rows: int,
     seed: int,
     threads: int = 1,
     progress: Callable[[int, int], None] = lambda done, most: None,
@@ -48,7 +49,7 @@ def fit_first_stage(
     """
     count = len(targets)
     # Many rows calibrate well from few fits, and every fit costs a streamed pass its share.
-    large = len(codes) > svm.GRAM_ROWS
+    large = len(codes) > gram_rows
     folds = min(folds, 3) if large else folds
     fold = draw_folds(targets, groups, count=folds, seed=seed)
     fold = np.concatenate([fold, np.arange(len(codes) - count) % folds])
@@ -69,6 +70,7 @@ def fit_first_stage(
         np.hstack([signs * rows[:, None] for rows in kept]),
         cost=cost,
         hinge=hinge,
+        streamed=large,
         seed=seed,
         threads=threads,
         progress=progress,

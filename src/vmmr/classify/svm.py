@@ -30,7 +30,6 @@ from vmmr.classify.codes import (
 from vmmr.simd import kernel
 from vmmr.threads import in_order, spans
 
-GRAM_ROWS = 12_000  # a Gram matrix of 576 MB
 _BIAS = 0.1  # the square of the constant feature that carries the bias
 _TOLERANCE = 0.01  # root mean square violation of the margins, over the support vectors
 _STRIP = 2048  # columns to a task: fixed, so that sums do not depend on the number of threads
@@ -56,6 +55,7 @@ def solve(
     *,
     cost: float,
     hinge: bool,
+    streamed: bool,
     seed: int,
     threads: int = 1,
     progress: Callable[[int, int], None] = lambda done, most: None,
@@ -63,7 +63,7 @@ def solve(
     """Fit an SVM to each column of (n, problems) int8 `signs`: +1, -1, or 0 to leave a row out."""
     centre = mean_direction(codes)
     dual = np.zeros(signs.shape, np.float32)
-    space = (_InMemory if len(codes) <= GRAM_ROWS else _Streamed)(codes, centre, dual, threads)
+    space = (_Streamed if streamed else _InMemory)(codes, centre, dual, threads)
     means = [np.zeros_like(array) for array in space.state]
     rng = np.random.default_rng(seed)
     for done in range(1, space.passes + 1):

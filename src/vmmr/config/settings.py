@@ -134,6 +134,9 @@ class Svm(Section):
     )
     negatives: bool = setting(True, "Unknown examples and drawn clutter count against every class.")
     folds: int = setting(10, "Parts for cross-validation on the training rows.", ge=2, le=20)
+    gram_rows: int = setting(
+        12_000, "More training rows than this are streamed from disk, in at most 3 folds.", ge=0
+    )
 
 
 class Mlp(Section):

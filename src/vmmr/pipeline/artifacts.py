@@ -1,23 +1,30 @@
 """Reading what earlier stages left in the cache."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import h5py
 import numpy as np
 
 from vmmr import store
-from vmmr.errors import VmmrError
+from vmmr.errors import CacheError
 from vmmr.store import Record
 
 
 def opened(path: Path) -> h5py.File:
-    """The artifact, once checked. A damaged one is removed, so that the next run remakes it."""
+    """The artifact, once checked."""
     if not (path.exists() and store.is_whole(path)):
-        path.unlink(missing_ok=True)
-        raise VmmrError(f"The cache file {path} was damaged, and is gone. Run again to remake it.")
+        raise CacheError(f"The cache file {path} was damaged, and is gone. Run again to remake it.")
     return store.reading(path)
+
+
+def remove_damaged(paths: Iterable[Path]) -> None:
+    for path in paths:
+        with suppress(FileNotFoundError):
+            if not store.is_whole(path):
+                path.unlink()
 
 
 def read(path: Path, name: str, kind: type[Record]) -> Record:
@@ -60,5 +67,5 @@ class StoredCodes:
                 for i in np.flatnonzero(shards == shard):
                     stream.seek(self._offsets[shard] + places[i] * self.width)
                     if stream.readinto(out[i].data) != self.width:
-                        raise VmmrError(f"{self._paths[shard]} changed during the run. Run again.")
+                        raise CacheError(f"{self._paths[shard]} changed during the run. Run again.")
         return out

@@ -12,9 +12,10 @@ from pathlib import Path
 import yaml
 from threadpoolctl import threadpool_limits
 
-from vmmr.errors import VmmrError, explain
+from vmmr.errors import CacheError, VmmrError, explain
+from vmmr.pipeline.artifacts import remove_damaged
 from vmmr.pipeline.keys import source_digest, stage_module
-from vmmr.pipeline.plan import STAGES, Job
+from vmmr.pipeline.plan import STAGES, Job, artifact
 from vmmr.pipeline.workflow import current_plan
 
 
@@ -30,7 +31,12 @@ def execute(stage: str, key: str | None, *, threads: int, log: str) -> None:
                 raise VmmrError("vmmr's code has changed since the run was planned. Run again.")
             _describe(job)
         _compute_on_one_thread()
-        module.run(job, threads)
+        try:
+            module.run(job, threads)
+        except CacheError:
+            # What damaged one file may have damaged many, and one more run should mend them all.
+            remove_damaged(artifact(plan.cache, *name) for name in plan.needed())
+            raise
     except Exception as error:
         expected = isinstance(error, VmmrError | OSError | MemoryError)
         reason = f"Error: {explain(error)}" if expected else traceback.format_exc()

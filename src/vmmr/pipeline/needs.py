@@ -9,7 +9,6 @@ from vmmr.config.settings import Settings
 from vmmr.pipeline.plan import Needs
 
 _BASE_MB = 800  # Python, the libraries, and compiling the kernels
-_GRAM_ROWS = 12_000
 
 
 def descriptors_per_crop(settings: Settings) -> float:
@@ -44,7 +43,7 @@ def for_codebook(settings: Settings) -> Needs:
 
 def for_scores(settings: Settings, rows: int, classes: int) -> Needs:
     features, columns = settings.features(), classes + 3
-    if rows <= _GRAM_ROWS:
+    if in_memory := rows <= settings.svm.gram_rows:
         problems = columns * (6 + settings.svm.folds)
         seconds = rows**2 * (features * 1e-11 + problems * 1e-9)
         memory = rows * (4 * rows + features)
@@ -53,7 +52,7 @@ def for_scores(settings: Settings, rows: int, classes: int) -> Needs:
         seconds = rows * features * (problems + 200) * 7e-10
         memory = 16 * features * problems + 4096 * rows
     memory += 26 * rows * problems + features * (24 * columns + 2048)
-    return _needs(seconds, memory, threads=4 if rows <= _GRAM_ROWS else 8)
+    return _needs(seconds, memory, threads=4 if in_memory else 8)
 
 
 def for_held_out(rows: int, classes: int, threads: int) -> Needs:

@@ -80,12 +80,12 @@ class Plan:
         needed = self.steps[stage, key].inputs.items()
         return [str(artifact(self.cache, name, key)) for name, keys in needed for key in keys]
 
-    def needed(self) -> list[str]:
-        """`stage/key` of every result that the run makes or reads."""
+    def needed(self) -> list[tuple[str, str]]:
+        """The stage and the key of every result that the run makes or reads."""
         names = set(self.steps)
         for step in self.steps.values():
             names |= {(stage, key) for stage, keys in step.inputs.items() for key in keys}
-        return sorted(map("/".join, names))
+        return sorted(names)
 
     @property
     def uses_vlfeat(self) -> bool:

@@ -36,7 +36,7 @@ def run(job: Job, threads: int) -> None:
             closing.append(f"The model that this one replaces has moved to {kept}.")
 
     with replacing(cache / "runs" / f"{name}.json") as manifest:
-        manifest.write_text(json.dumps(job.plan.needed()))
+        manifest.write_text(json.dumps(list(map("/".join, job.plan.needed()))))
     closing += [f"Model:  {model}", f"Report: {folder / 'report.html'}"]
     job.plan.closing.write_text("\n".join(closing), "utf-8", "backslashreplace")
 

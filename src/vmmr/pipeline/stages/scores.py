@@ -33,6 +33,7 @@ def run(job: Job, threads: int) -> None:
         hinge=settings.loss == "hinge",
         negatives=settings.negatives,
         folds=settings.folds,
+        gram_rows=settings.gram_rows,
         seed=job.settings.seed,
         threads=threads,
         progress=progress,
