@@ -78,6 +78,8 @@ svm:
   cost: null
   # Unknown examples and drawn clutter count against every class.
   negatives: true
+  # Favours classes with few photos: 0 not at all. Empty: cross-validated.
+  balance: null
   # Parts for cross-validation on the training rows.
   folds: 10
   # More training rows than this are streamed from disk, in at most 3 folds.

@@ -10,7 +10,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,8 +56,8 @@ def draw_dataset(size: Size, folder: Path) -> Path:
     numbers = rng.choice(size.classes, size.train + size.test, p=shares / shares.sum())
     numbers[: size.test // 10] = rng.choice(UNTAUGHT, size.test // 10)
     paths = [folder / f"{number}" / f"{i}.jpg" for i, number in enumerate(numbers)]
-    with ProcessPoolExecutor(initializer=cv2.setNumThreads, initargs=(1,)) as pool:
-        list(pool.map(_draw, paths, chunksize=256))
+    with get_context("spawn").Pool() as pool:
+        pool.map(_draw, paths, chunksize=256)
     with (folder / "labels.csv").open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(["path", "label", "split"])
@@ -68,6 +68,7 @@ def draw_dataset(size: Size, folder: Path) -> Path:
 
 
 def _draw(path: Path) -> None:
+    cv2.setNumThreads(1)
     path.parent.mkdir(parents=True, exist_ok=True)
     crop = draw_crop(design(int(path.parent.name)), np.random.default_rng(int(path.stem)))
     cv2.imwrite(str(path), crop, [cv2.IMWRITE_JPEG_QUALITY, 90])

@@ -29,6 +29,7 @@ encoding:
 svm:
   loss: hinge
   negatives: false
+  balance: 0
 
 mlp:
   decay: 1

@@ -18,33 +18,16 @@ CLUTTER = np.full(100, -1)
 
 
 class Fitted:
-    def __init__(
-        self,
-        make_codes,
-        looks,
-        targets=None,
-        *,
-        noise=1.0,
-        turn_away=0.05,
-        groups=None,
-        gram_rows=10_000,
-    ):
+    def __init__(self, make_codes, looks, targets=None, *, noise=1.0, turn_away=0.05, **options):
         self.targets = targets = looks if targets is None else targets
         self.classes = classes = len(set(looks[looks < 300]))
         self.make_codes, self.noise = make_codes, noise
         codes = make_codes(np.concatenate([looks, CLUTTER]), noise=noise)
-        groups = np.arange(len(looks)) if groups is None else groups
-        options = {"cost": usual_cost(len(looks), 1024), "hinge": False, "negatives": True}
+        usual = {"groups": np.arange(len(looks)), "balance": None, "gram_rows": 10_000}
         self.svm, self.held_out = fit_first_stage(
-            codes,
-            targets,
-            groups,
-            classes=classes,
-            folds=10,
-            gram_rows=gram_rows,
-            seed=0,
-            **options,
-        )
+            codes, targets, classes=classes, cost=usual_cost(len(looks), 1024), hinge=False,
+            negatives=True, folds=10, seed=0, **usual | options,
+        )  # fmt: skip
         self.mlps, crossed = fit_mlps(self.held_out, hidden=8, decay=10, seed=0)
         self.thresholds = fit_thresholds(
             self.held_out, self.mlps, crossed, np.arange(classes) // 2,
@@ -110,6 +93,20 @@ def test_a_class_of_one_photo_trains_and_does_not_set_the_threshold(make_codes):
     model = Fitted(make_codes, np.array([0] + [1] * 300 + [2] * 10))
     assert model.held_out.usable.tolist() == [False] + [True] * 310
     assert model.figures(UNSEEN).refused.value > 0.9
+
+
+def test_rare_classes_do_not_lose_to_common_ones_that_look_alike(make_codes):
+    def siblings(looks, **options):
+        makes = make_codes(np.where(looks < 0, looks, 100 + looks % 4), **options)
+        return np.rint(0.8 * makes + 0.2 * make_codes(looks, noise=0)).astype(np.uint8)
+
+    looks = np.repeat(np.arange(8), [200] * 4 + [8] * 4)
+    plain, balanced = (
+        Fitted(siblings, looks, noise=0.7, balance=power).figures(np.arange(800) % 8).accuracy.value
+        for power in (0, None)
+    )
+    assert plain < 0.7
+    assert balanced > 0.9
 
 
 def test_with_nothing_to_hold_out_the_model_still_names_and_refuses(make_codes):

@@ -28,9 +28,12 @@ def rewritten(source, target, edit):
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))
 def test_a_model_of_every_released_format_still_answers(number):
     model = vmmr.load(FORMATS / f"{number}.h5")
-    crops = [draw_crop(design(n), np.random.default_rng(7), width=200) for n in (0, 1, 40, 80, 207)]
-    labels = [model.classify(crop).label for crop in crops]
-    assert labels == ["208", "Ram C/V", "Škoda <b>&", "=1+1", "unknown"]
+    crops = [draw_crop(design(n), np.random.default_rng(7), width=200) for n in (0, 1, 40, 80)]
+    vehicles = [model.classify(crop) for crop in [*crops, np.zeros((99, 99), np.uint8)]]
+    assert [each.label for each in vehicles] == ["208", "Ram C/V", "Škoda <b>&", "=1+1", "unknown"]
+    assert [each.confidence for each in vehicles] == pytest.approx(
+        [0.97, 0.94, 0.95, 0.9, 0.94], abs=0.02
+    )
 
 
 def test_reading_and_writing_lose_nothing(trained, tmp_path):

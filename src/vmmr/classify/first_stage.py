@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from vmmr.classify import svm
+from vmmr.classify.balance import best_power, class_gains, stretch, stretched
 from vmmr.classify.codes import Codes, Linear, blocks, mean_direction
 from vmmr.classify.folds import draw_folds
 from vmmr.classify.held_out import (
@@ -36,6 +37,7 @@ def fit_first_stage(
     cost: float,
     hinge: bool,
     negatives: bool,
+    balance: float | None,
     folds: int,
     gram_rows: int,
     seed: int,
@@ -45,7 +47,8 @@ def fit_first_stage(
     """The SVMs of all rows, and what SVMs of fewer rows say of the others.
 
     `codes` has a row for each of `targets`, and then the rows of drawn clutter. With `negatives`,
-    clutter and unknown vehicles count against every class.
+    clutter and unknown vehicles count against every class. `balance` is the power by which rare
+    classes are favoured, and is chosen on the held-out rows if None.
     """
     count = len(targets)
     # Many rows calibrate well from few fits, and every fit costs a streamed pass its share.
@@ -85,6 +88,12 @@ def fit_first_stage(
     if guessed := not (usable & known[:count]).any():
         scores[:, :classes] = _GUESS * (fits[:count, 0, :classes] + 1) - 1
         usable[:] = True
+    counts, judged = np.bincount(every[known]), usable & known[:count]
+    if balance is None:
+        balance = best_power(scores[judged, :classes], targets[judged], counts)
+    gains = class_gains(counts, balance)
+    stretch(scores, gains)
+    stretch(fits, gains)
     stood_in = np.flatnonzero((team >= 0) & (team < len(absent)))
     held_out = HeldOut(
         scores=scores,
@@ -96,7 +105,8 @@ def fit_first_stage(
         clutter=out_of_fold[count:, VEHICLE],
         guessed=guessed,
     )
-    return solution.linear(codes, slice(0, signs.shape[1] + ORDINARY)).joined(likeness), held_out
+    linear = solution.linear(codes, slice(0, signs.shape[1] + ORDINARY))
+    return stretched(linear, gains).joined(likeness), held_out
 
 
 def _likeness(codes: Codes, known: np.ndarray) -> tuple[Linear, np.ndarray]:

@@ -26,6 +26,10 @@ def link_rows(codes: Codes, targets: np.ndarray, tags: Sequence[Sequence[str]]) 
         firsts: dict[str, int] = {}
         same = [firsts.setdefault(text, row) if text else row for row, text in enumerate(texts)]
         pairs.append(np.stack([np.arange(count), same]))
+    return _components(pairs, count)
+
+
+def _components(pairs: list[np.ndarray], count: int) -> np.ndarray:
     a, b = np.concatenate(pairs, axis=1)
     links = coo_array((np.ones(len(a), bool), (a, b)), shape=(count, count))
     return connected_components(links, directed=False)[1]
@@ -45,11 +49,15 @@ def _near_duplicates(codes: Codes, targets: np.ndarray) -> np.ndarray:
     for target in np.unique(targets):
         rows = np.flatnonzero(targets == target)
         own = sketches[rows]
-        lengths = sizes(own)[1]
+        lengths, places = sizes(own)[1], np.arange(len(rows))
+        firsts = places  # of each row's group so far: the pairs themselves could be n squared
         for span in spans(len(rows), 64):
             bar = limit * np.outer(lengths[span], lengths[: span.stop])
             a, b = np.nonzero(products(own[span], own[: span.stop]) > bar)
-            pairs.append(np.stack([rows[span][a], rows[b]]))
+            found = [np.stack([a + span.start, b]), np.stack([places, firsts])]
+            groups = _components(found, len(rows))
+            firsts = np.unique(groups, return_index=True)[1][groups]
+        pairs.append(np.stack([rows, rows[firsts]]))
     return np.concatenate(pairs, axis=1)
 
 

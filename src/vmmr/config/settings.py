@@ -133,6 +133,9 @@ class Svm(Section):
         None, "C. Empty: from 100 for a few photos down to 1.5 for very many.", ge=1e-4, le=1e6
     )
     negatives: bool = setting(True, "Unknown examples and drawn clutter count against every class.")
+    balance: float | None = setting(
+        None, "Favours classes with few photos: 0 not at all. Empty: cross-validated.", ge=0, le=1
+    )
     folds: int = setting(10, "Parts for cross-validation on the training rows.", ge=2, le=20)
     gram_rows: int = setting(
         12_000, "More training rows than this are streamed from disk, in at most 3 folds.", ge=0

@@ -32,6 +32,7 @@ def run(job: Job, threads: int) -> None:
         cost=settings.cost or usual_cost(len(targets), codes.width),
         hinge=settings.loss == "hinge",
         negatives=settings.negatives,
+        balance=settings.balance,
         folds=settings.folds,
         gram_rows=settings.gram_rows,
         seed=job.settings.seed,
