@@ -10,7 +10,7 @@ demo: .venv/.env
 	$(BIN)/snakemake --cores all
 
 test: .venv/.test
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

@@ -73,6 +73,13 @@ def test_validation_rows_are_held_out_only_if_nothing_else_is(tmp_path, other, b
     assert dataset.rows[0].split == becomes
 
 
+def test_an_accent_stored_apart_or_a_make_in_capitals_is_no_other_name(tmp_path):
+    lines = "a,Me\u0301gane,RENAULT\nb,Mégane,Renault\nc,Mégane,\nd,Clio,Renault\ne,Zoe,renault\n"
+    rows = read(tmp_path, f"path,label,make\n{lines}").rows
+    assert [row.label for row in rows] == ["Mégane"] * 3 + ["Clio", "Zoe"]
+    assert {row.make for row in rows} == {"Renault"}
+
+
 def test_unknown_vehicles_may_be_of_many_makes(tmp_path):
     dataset = read(tmp_path, "path,label,make\na,unknown,Kia\nb,unknown,Fiat\nc,unknown,\n")
     assert [row.make for row in dataset.rows] == ["Kia", "Fiat", ""]

@@ -71,6 +71,7 @@ def test_an_unknown_vehicle_gets_a_make_that_is_less_sure_than_a_known_ones(mode
     [
         ("208", "match", None),
         ("=1+1", "mismatch", None),
+        ("S\u030ckoda <b>&", "mismatch", None),
         ("ram cv", "cannot tell", "Ram C/V"),
         ("2008", "cannot tell", "208"),
     ],

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vmmr.data.boxes import Box
+from vmmr.data.labels import composed, usual_spellings
 
 SPLITS = {
     **dict.fromkeys(("train", "training"), "train"),
@@ -39,5 +40,7 @@ def assemble(rows: list[Row], unlabelled: int, root: Path) -> Dataset:
     # vmmr draws its own validation folds, so "val" rows need holding out only if nothing else is.
     val = "train" if any(row.split == "test" for row in rows) else "test"
     rows = [row._replace(split=val) if row.split == "val" else row for row in rows]
+    usual = usual_spellings((row.label for row in rows), composed)
+    rows = [r if usual[r.label] == r.label else r._replace(label=usual[r.label]) for r in rows]
     rows.sort(key=lambda row: (row.path, row.box or (), row))
     return Dataset(rows, unlabelled, root)

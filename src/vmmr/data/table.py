@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from vmmr.data.boxes import Box
-from vmmr.data.labels import UNKNOWN_LABELS, clean_label
+from vmmr.data.labels import UNKNOWN_LABELS, clean_label, composed, usual_spellings
 from vmmr.data.listing import SUFFIXES
 from vmmr.data.rows import SPLITS, Dataset, Row, assemble
 from vmmr.data.sheet import Sheet, column_name, read_sheet
@@ -129,19 +129,19 @@ def _check_corner_order(sheet: Sheet, rows: dict[Line, Row]) -> None:
 
 def _with_makes(sheet: Sheet, rows: dict[Line, Row]) -> list[Row]:
     """The rows, each with the one make that its class is given."""
+    usual = usual_spellings((row.make for row in rows.values()), lambda m: composed(m).casefold())
     given: dict[str, Line] = {}
     for line, row in rows.items():
         if row.make and row.label not in UNKNOWN_LABELS:
-            first = given.setdefault(row.label, line)
-            if row.make != rows[first].make:
+            first = given.setdefault(composed(row.label), line)
+            if usual[row.make] != usual[rows[first].make]:
                 raise sheet.error(
                     line,
                     f"the class {row.label!r} has the make {row.make!r}, but "
                     f"{rows[first].make!r} on line {first}. Correct one, or rename one class.",
                 )
+    makes = (usual[rows[given.get(composed(row.label), line)].make] for line, row in rows.items())
     return [
-        row._replace(make=rows[given[row.label]].make)
-        if not row.make and row.label in given
-        else row
-        for row in rows.values()
+        row if make == row.make else row._replace(make=make)
+        for row, make in zip(rows.values(), makes, strict=True)
     ]

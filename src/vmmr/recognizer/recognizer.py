@@ -10,7 +10,7 @@ from vmmr.classify.held_out import PLAIN_OFFSET
 from vmmr.classify.logistic import logistic
 from vmmr.classify.mlp import Outputs
 from vmmr.data.images import as_image
-from vmmr.data.labels import UNKNOWN_LABELS
+from vmmr.data.labels import UNKNOWN_LABELS, composed
 from vmmr.errors import nearest_name
 from vmmr.methods.llc import Describer, Encoder
 from vmmr.recognizer.model_file import Model
@@ -28,7 +28,7 @@ class Recognizer:
         self.settings, self.parts = model.settings, model.parts
         self.classes = self.parts.classes
         self.labels = [*self.classes, *UNKNOWN_LABELS]
-        self._numbers = {label: number for number, label in enumerate(self.labels)}
+        self._numbers = {composed(label): number for number, label in enumerate(self.labels)}
         self._makes, self._make_of = number_makes(self.parts.makes)
         self._describe = Describer(self.settings)
         self._encode = Encoder(self.settings, self.parts.codebook)
@@ -46,10 +46,10 @@ class Recognizer:
         """Whether the vehicle is of the class `label`, which its plate's record may claim."""
         image = as_image(crop)
         vehicle, answers, first = self._examine(self.score(image), image.shape)
-        number = self._numbers.get(label, len(self.classes))
+        number = int(self.targets([label])[0])
         if number >= len(self.classes):
             return Verdict("cannot tell", label, nearest_name(label, self.classes), vehicle)
-        if vehicle.label == label and vehicle.confidence >= 0.5:
+        if answers.label[0] == number and vehicle.confidence >= 0.5:
             return Verdict("match", label, None, vehicle)
         unlikely = number != answers.best[0] and first[number] < self.parts.thresholds.mismatch
         accused = unlikely and answers.is_vehicle[0]
@@ -71,7 +71,7 @@ class Recognizer:
     def targets(self, labels: Iterable[str]) -> np.ndarray:
         """Each label's place in `self.labels`. A class that was not taught is unknown."""
         unknown = len(self.classes) + PLAIN_OFFSET
-        return np.array([self._numbers.get(label, unknown) for label in labels], np.int64)
+        return np.array([self._numbers.get(composed(name), unknown) for name in labels], np.int64)
 
     def _examine(
         self, scores: np.ndarray, shape: tuple[int, ...]

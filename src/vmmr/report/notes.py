@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from vmmr.data.labels import composed
 from vmmr.recognizer.recognizer import Recognizer
 from vmmr.report.results import Trial
 from vmmr.report.text import some
@@ -39,7 +40,8 @@ def notes_on_rows(
     model: Recognizer, labels: Iterable[str], problems: Sequence[tuple[str, str]], unlabelled: int
 ) -> list[str]:
     notes = []
-    if untaught := sorted(set(labels).difference(model.labels)):
+    taught = set(map(composed, model.labels))
+    if untaught := sorted(label for label in set(labels) if composed(label) not in taught):
         notes.append(f"Classes that were not trained on count as unknown: {some(untaught)}.")
     if problems:
         notes.append(f"Rows left out because their photo or box is unusable: {len(problems)}.")
