@@ -1,9 +1,8 @@
 # The same for `descriptors.engine: vlfeat`. vlfeat.post-deploy.sh builds cyvlfeat in it.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
-  - python>=3.11
+  - python=3.13  # the newest may have no wheels yet
   - pip
   - vlfeat=0.9.21
   - c-compiler

@@ -1,7 +1,6 @@
 # The jobs' environment under `--sdm conda`. vmmr.post-deploy.sh adds vmmr itself.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
-  - python>=3.11
+  - python=3.13  # the newest may have no wheels yet
   - pip
