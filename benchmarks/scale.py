@@ -2,7 +2,7 @@
 
 python -m benchmarks.scale [PART...]
 
-The parts are tenth, paper, classes and changes. All four take about half an hour on two cores.
+The parts are tenth, paper, classes and changes. All four take about 25 minutes on two cores.
 """
 
 import csv
@@ -17,9 +17,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from benchmarks.measure import PHOTOS, Run, print_table, train
+from benchmarks.measure import PHOTOS, Run, print_table, timed, train
+from vmmr.data.dataset import read_dataset
 from vmmr.data.demo import design, draw_crop, write_demo
 from vmmr.data.images import find_images
+from vmmr.data.scan import scan
 from vmmr.pipeline.plan import STAGES
 
 
@@ -81,6 +83,8 @@ def at_size(size: Size, folder: Path) -> None:
     print(f"\n{size}: {run.seconds:.0f} s, and {again.seconds:.1f} s with nothing to do.")
     print(f"Memory of all processes together {run.peak_gb:.1f} GB; cache {run.cache_gb:.2f} GB.")
     print(run.screen[run.screen.rindex("\n\n") :].strip(), run.summary[0], sep="\n")
+    seconds, found = timed(lambda: scan(read_dataset(dataset), None, threads=2))
+    print(f"Checking {len(found.crops)} photos, before the first job: {seconds:.1f} s.")
     header = ["Stage", "Jobs", "Seconds", "CPU seconds", "Largest job, MB"]
     print_table(header, _stage_costs(run))
 

@@ -49,6 +49,8 @@ def test_expect_checks_a_claim(trained):
         (("predict", "results/gate/model.h5"), "Missing argument"),
         (("evaluate", "results/gate/model.h5", "nowhere"), "does not exist"),
         (("train", "nowhere"), "does not exist"),
+        (("train", "--cores", "0"), "1 or more"),
+        (("train", "--configfile", "no.yaml"), "does not exist"),
         (("cache", "photos"), "holds no cache"),
     ],
 )

@@ -37,7 +37,8 @@ def train(
         typer.Argument(help="A folder per class, or a CSV file. Default: the synthetic demo set."),
     ] = None,
     configfile: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="A YAML file of settings.")
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A YAML file of settings.", exists=True),
     ] = None,
     assignments: Annotated[
         list[str] | None,

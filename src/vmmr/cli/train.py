@@ -1,8 +1,10 @@
 """`vmmr train`: check the settings, and hand over to Snakemake."""
 
 import os
+import re
 import signal
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NoReturn
 
@@ -25,6 +27,10 @@ def launch(
     profile: str | None,
     flags: list[str],
 ) -> NoReturn:
+    if not re.fullmatch(r"all|[1-9]\d*", cores or "all"):  # given 0, Snakemake waits for ever
+        raise SettingsError(f"--cores is {cores}, but must be 1 or more, or all.")
+    if profile == "slurm" and not find_spec("snakemake_executor_plugin_slurm"):
+        raise SettingsError("Slurm needs its plugin: pip install snakemake-executor-plugin-slurm")
     overrides = read_assignments(assignments) | ({"dataset.path": dataset} if dataset else {})
     settings = combine(files, overrides)
     for point in expand(settings):
