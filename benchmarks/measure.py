@@ -15,6 +15,8 @@ from typing import Any, TypeVar
 import psutil
 import yaml
 
+from vmmr.data.demo import write_demo
+
 Result = TypeVar("Result")
 
 PHOTOS = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -90,6 +92,13 @@ def train(dataset: Path, results: Path, *settings: str, name: str = "run") -> Ru
     if process.returncode:
         raise RuntimeError(run.screen)
     return run
+
+
+def compile_kernels(scratch: Path) -> None:
+    """By a small run, so that no timed one pays for it."""
+    train(
+        write_demo(scratch / "drawn"), scratch / "warm", "codebook.words=64", "codebook.sample=5000"
+    )
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -15,7 +15,7 @@ from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
 import vmmr
-from benchmarks.measure import PHOTOS, Run, print_table, side_by_side, timed, train
+from benchmarks.measure import PHOTOS, Run, compile_kernels, print_table, side_by_side, timed, train
 from benchmarks.vlfeat_stack import FaissLists, KdForest, Stack
 from vmmr.classify import svm
 from vmmr.classify.codes import directions
@@ -48,8 +48,7 @@ def main() -> None:
 
 
 def measure(dataset: Path, scratch: Path) -> Rows:
-    small = ("codebook.words=64", "codebook.sample=5000")
-    train(write_demo(scratch / "drawn"), scratch / "warm", *small)  # compiles the kernels
+    compile_kernels(scratch)
     run = train(dataset, scratch / "cold")
     model, rows = vmmr.load(run.model), scan(read_dataset(dataset), None, threads=2).crops
     crops = [crop.copy() for crop in _pixels(rows[:: max(len(rows) // TIMED_CROPS, 1)])]
@@ -63,7 +62,7 @@ def measure(dataset: Path, scratch: Path) -> Rows:
 
 
 def _pixels(rows: list[Crop]) -> Iterator[np.ndarray]:
-    return load_crops((row.path, row.photo, row.box) for row in rows)
+    return load_crops(row.source for row in rows)
 
 
 def _row(job: str, ours: float, theirs: float, unit: str, *remarks: str) -> tuple[str, ...]:

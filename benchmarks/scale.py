@@ -17,9 +17,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from benchmarks.measure import PHOTOS, Run, print_table, timed, train
+from benchmarks.measure import PHOTOS, Run, compile_kernels, print_table, timed, train
 from vmmr.data.dataset import read_dataset
-from vmmr.data.demo import design, draw_crop, write_demo
+from vmmr.data.demo import design, draw_crop
 from vmmr.data.images import find_images
 from vmmr.data.scan import scan
 from vmmr.pipeline.plan import STAGES
@@ -42,8 +42,7 @@ UNTAUGHT = range(300, 400)  # designs, of which a tenth of the test crops are
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        small = ("codebook.words=64", "codebook.sample=5000")
-        train(write_demo(folder / "demo"), folder / "warm", *small)  # compiles the kernels
+        compile_kernels(folder)
         for part in sys.argv[1:] or [*SIZES, "changes"]:
             if part == "changes":
                 print_table(["On `cars49`", "Measured"], small_changes(folder / part))

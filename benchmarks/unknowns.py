@@ -38,7 +38,7 @@ class Trained:
         self.rows = [row for row in rows if row.split == "test"]
 
     def crops(self) -> Iterator[np.ndarray]:
-        return load_crops((row.path, row.photo, row.box) for row in self.rows)
+        return load_crops(row.source for row in self.rows)
 
     @cached_property
     def by_rule(self) -> dict[str, Figures]:

@@ -7,10 +7,9 @@ from collections.abc import Callable
 import cv2
 import faiss
 import numpy as np
-from cyvlfeat.sift import dsift
 
 from vmmr.config.settings import Settings
-from vmmr.features.dense_sift import WINDOW, smooth
+from vmmr.features.dense_sift import DenseSift, smooth
 
 Search = Callable[[np.ndarray, int], np.ndarray]
 
@@ -57,6 +56,7 @@ class Stack:
 
     def __init__(self, settings: Settings, words: np.ndarray, search: Search) -> None:
         self._settings, self._words, self._search = settings, words.astype(np.float32), search
+        self._sift = DenseSift(**settings.descriptors.model_dump())
 
     def __call__(self, crop: np.ndarray) -> np.ndarray:
         descriptors, k = self._describe(crop), self._settings.encoding.neighbors
@@ -67,21 +67,11 @@ class Stack:
         return weights / weights.sum(axis=1, keepdims=True)
 
     def _describe(self, crop: np.ndarray) -> np.ndarray:
-        sift, grey = self._settings.descriptors, cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY)
+        sift, grey = self._sift, cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY)
         scale = self._settings.preprocess.size / np.sqrt(grey.size)
         image = cv2.resize(grey, None, fx=scale, fy=scale).astype(np.float32) / 255
         parts = []
         for size in sift.sizes:
-            offset = 3 * (max(sift.sizes) - size) // 2
-            frames, found = dsift(
-                smooth(image, size),
-                step=sift.step,
-                size=size,
-                bounds=(offset, offset, image.shape[0] - 1, image.shape[1] - 1),
-                window_size=WINDOW,
-                norm=True,
-                fast=True,
-                float_descriptors=True,
-            )
+            frames, found = sift.dsift(smooth(image, size), size)
             parts.append(found[frames[:, 2] > sift.contrast])
         return np.concatenate(parts)

@@ -46,7 +46,7 @@ def evaluate_on(path: Path, source: Path) -> bool:
 
 def _scores(model: Recognizer, crops: list[Crop]) -> np.ndarray:
     def score(span: slice) -> list[np.ndarray]:
-        return list(map(model.score, load_crops((c.path, c.photo, c.box) for c in crops[span])))
+        return list(map(model.score, load_crops(crop.source for crop in crops[span])))
 
     rows: list[np.ndarray] = []
     with progress_bar("Scoring") as progress:

@@ -42,6 +42,11 @@ class Crop(NamedTuple):
     photo: str
     key: str
 
+    @property
+    def source(self) -> tuple[str, str, Box]:
+        """What `load_crops` takes."""
+        return self.path, self.photo, self.box
+
 
 @dataclass(frozen=True)
 class Scan:

@@ -81,7 +81,8 @@ class DenseSift:
         grid = (self._offset(size), self.step, size)
         _describe(image, grid, steps, weights.astype(np.float32), self.contrast, self.root, out)
 
-    def _vlfeat(self, image: np.ndarray, size: int, out: np.ndarray) -> None:
+    def dsift(self, image: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+        """VLFeat's frames and descriptors on this grid, of a smoothed picture whose white is 1."""
         try:
             from cyvlfeat.sift import dsift
         except ImportError:
@@ -90,8 +91,8 @@ class DenseSift:
                 "docs/install.md says how to get it."
             ) from None
         offset = self._offset(size)
-        frames, unit = dsift(
-            image / 255,
+        return dsift(
+            image,
             step=self.step,
             size=size,
             bounds=(offset, offset, image.shape[0] - 1, image.shape[1] - 1),
@@ -100,6 +101,9 @@ class DenseSift:
             fast=True,
             float_descriptors=True,
         )
+
+    def _vlfeat(self, image: np.ndarray, size: int, out: np.ndarray) -> None:
+        frames, unit = self.dsift(image / 255, size)
         unit /= 512
         if self.root:
             unit = np.sqrt(unit / np.maximum(unit.sum(axis=1, keepdims=True), 1e-12))

@@ -194,7 +194,7 @@ class Planner:
         return _Crops(self._attach(sources), digest(keys), frozenset(keys), len(keys), pixels)
 
     def _photos(self, crops: list[Crop]) -> _Crops:
-        sources = [(crop.key, (crop.path, crop.photo, crop.box)) for crop in crops]
+        sources = [(crop.key, crop.source) for crop in crops]
         return self._listed(sources, max(crop.box[2] * crop.box[3] for crop in crops))
 
     def _shards(self, path: str | None, size: int) -> list[_Crops]:
