@@ -4,7 +4,7 @@ Numba vectorises simple loops, but it keeps no tile of sums in registers and nev
 bytes as bytes. The functions here, which exist only inside a `@kernel`, do both. They emit
 portable LLVM, which is lowered to whatever the processor has, with the same integer results.
 
-A vector holds eight float32 or eight int32, and has `+`, `-` and `*`. Integers wrap
+A vector holds eight float32 or eight int32, and has `+`, `-`, `*` and `/`. Integers wrap
 around. Offsets count elements of a C-contiguous array and are not checked.
 """
 
@@ -109,6 +109,18 @@ def load_repeated(typing: Any, array: Any, offset: Any) -> Any:
 
 
 @intrinsic
+def load_widened(typing: Any, array: Any, offset: Any) -> Any:
+    """The eight unsigned bytes at `offset`, as floats."""
+    eight = ir.VectorType(ir.IntType(8), LANES)
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _address(context, builder, signature, values, eight)
+        return builder.uitofp(builder.load(address, align=1, typ=eight), _FLOATS.llvm)
+
+    return _FLOATS(array, types.intp), build
+
+
+@intrinsic
 def store(typing: Any, array: Any, offset: Any, vector: Any) -> Any:
     """Write the eight lanes at `offset`. Into an array of bytes, the low byte of each."""
 
@@ -196,6 +208,28 @@ def add_products(typing: Any, sums: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
+def add_dots(typing: Any, sums: Any, a: Any, b: Any) -> Any:
+    """Add to each lane the dot product of its four bytes of `a`, below 128, and of `b`, signed."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        features = set(context.codegen().magic_tuple()[2].split(","))
+        if "+avxvnni" in features or {"+avx512vnni", "+avx512vl"} <= features:
+            return _call(builder, "llvm.x86.avx512.vpdpbusd.256", _INTS.llvm, *values)
+        if "+avx2" in features:
+            x, y = (builder.bitcast(v, ir.VectorType(ir.IntType(8), 32)) for v in values[1:])
+            pairs = _call(builder, "llvm.x86.avx2.pmadd.ub.sw", _HALVES, x, y)
+            dots = _call(builder, "llvm.x86.avx2.pmadd.wd", _INTS.llvm, pairs, _HALVES(1))
+            return builder.add(values[0], dots)
+        result = values[0]
+        for shift in (0, 8, 16, 24):
+            x, y = (builder.ashr(builder.shl(v, v.type(shift)), v.type(24)) for v in values[1:])
+            result = builder.add(result, builder.mul(x, y))
+        return result
+
+    return _INTS(_INTS, _INTS, _INTS), build
+
+
+@intrinsic
 def join_halves(typing: Any, sums: Any) -> Any:
     """For each lane, the sum of its two unsigned 16-bit halves."""
 
@@ -219,6 +253,7 @@ def _define_operator(python: Any, for_floats: str, for_ints: str) -> None:
 _define_operator(operator.add, "fadd", "add")
 _define_operator(operator.sub, "fsub", "sub")
 _define_operator(operator.mul, "fmul", "mul")
+_define_operator(operator.truediv, "fdiv", "sdiv")
 
 
 @intrinsic

@@ -20,8 +20,12 @@ def link_rows(codes: Codes, targets: np.ndarray, tags: Sequence[Sequence[str]]) 
 
     Each of `tags` has a text for each row, which is empty where the row has no such tag.
     """
-    count = len(targets)
-    pairs = [_near_duplicates(codes, targets)]
+    return linked(_near_duplicates(codes, targets), tags)
+
+
+def linked(alike: np.ndarray, tags: Sequence[Sequence[str]]) -> np.ndarray:
+    """The same, given the (2, pairs) rows that are near-duplicates."""
+    count, pairs = len(tags[0]), [alike]
     for texts in tags:
         firsts: dict[str, int] = {}
         same = [firsts.setdefault(text, row) if text else row for row, text in enumerate(texts)]

@@ -16,21 +16,34 @@ def preprocess(
 
     The aspect is kept, unless that would leave a side below `shortest`.
     """
-    grey = crop if crop.ndim == 2 else cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY)
+    grey = as_grey(crop)
     height = min(size * math.sqrt(grey.shape[0] / grey.shape[1]), size**2 / shortest)
     height = max(height, shortest)
-    grey = _resize(grey, max(round(size**2 / height), shortest), round(height))
+    grey = resize(grey, max(round(size**2 / height), shortest), round(height))
     if gamma != 1:
         grey = cv2.LUT(grey, np.rint(255 * np.linspace(0, 1, 256) ** gamma).astype(np.uint8))
+    return cleaned(grey, clahe=clahe, median=median)
+
+
+def as_grey(picture: np.ndarray) -> np.ndarray:
+    return picture if picture.ndim == 2 else cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+
+
+def cleaned(grey: np.ndarray, *, clahe: bool, median: int) -> np.ndarray:
     if clahe:
         grey = cv2.createCLAHE(CLAHE_CLIP, CLAHE_TILES).apply(grey)
     return cv2.medianBlur(grey, median) if median > 1 else grey
 
 
-def _resize(grey: np.ndarray, width: int, height: int) -> np.ndarray:
+def resize(grey: np.ndarray, width: int, height: int) -> np.ndarray:
     # Area averaging is quick only for halving, and interpolation aliases only beyond that.
     while grey.shape[0] >= 2 * height and grey.shape[1] >= 2 * width:
-        rows, columns = grey.shape[0] // 2, grey.shape[1] // 2
-        even = grey[: 2 * rows, : 2 * columns]
-        grey = cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA)
+        grey = halved(grey)
     return cv2.resize(grey, (width, height), interpolation=cv2.INTER_LINEAR)
+
+
+def halved(grey: np.ndarray) -> np.ndarray:
+    """An odd last row or column is dropped."""
+    rows, columns = grey.shape[0] // 2, grey.shape[1] // 2
+    even = grey[: 2 * rows, : 2 * columns]
+    return cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA)

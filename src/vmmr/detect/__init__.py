@@ -1,0 +1,1 @@
+"""Finding vehicles in frames: the deformable part model, its training, and the network."""
