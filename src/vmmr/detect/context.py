@@ -11,11 +11,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from vmmr.classify.mlp import Mlp, fit_mlp
+from vmmr.detect.filters import LOWEST
+from vmmr.detect.matching import NEITHER
 from vmmr.detect.overlap import covered, iou
 from vmmr.detect.proposals import Proposals
 from vmmr.simd import kernel
 
 CUES = 13
+_NO_CHANCE = 0.03
 _SHARP = 150.0  # units: a larger vehicle shows the filters no more than one of this size
 
 
@@ -59,12 +62,26 @@ def _cues(
     return out
 
 
-def fit_context(found: Sequence[np.ndarray], right: Sequence[np.ndarray], seed: int) -> Mlp:
-    """From the `cues` of proposals in frames that the filters had not seen, and which were right."""
-    x, y = np.concatenate(found), np.concatenate(right)
-    # Each right one again, with a score on the SVM's margin. Where the filters never err, that is
-    # all there is to say that the score matters, and the boundary then lies halfway.
-    anchors = x[y][:: max(y.sum() // 50, 1)].copy()
-    anchors[:, 0] = -1 - 1
-    x, y = np.concatenate([x, anchors]), np.pad(y, (0, len(anchors)))
-    return fit_mlp(x, 1 - y, classes=1, outputs=2, hidden=16, decay=3.0, seed=seed)
+def fit_context(found: Sequence[np.ndarray], matches: Sequence[np.ndarray], seed: int) -> Mlp:
+    """From the `cues` of proposals in frames that the filters had not seen, and what they matched."""
+    # Far down a frame's list, nearly all are wrong and teach nothing.
+    tops = [np.flatnonzero(m != NEITHER)[: 10 + 3 * np.count_nonzero(m >= 0)] for m in matches]
+    x = np.concatenate([seen[top] for seen, top in zip(found, tops, strict=True)])
+    right = np.concatenate([m[top] >= 0 for m, top in zip(matches, tops, strict=True)])
+    # Some right ones again, as wrong ones with a score beyond the margin. Where the filters never
+    # err, nothing else says that the score matters.
+    anchors = x[right][:: max(right.sum() // 50, 1)].copy()
+    anchors[:, 0] = LOWEST - 1
+    x, right = np.concatenate([x, anchors]), np.pad(right, (0, len(anchors)))
+    return fit_mlp(x, 1 - right, classes=1, outputs=2, hidden=16, decay=3.0, seed=seed)
+
+
+def hopeless(context: Mlp, right: np.ndarray) -> float:
+    """The score below which even proposals with the `right` ones' other cues have next to no chance."""
+    lowest, tried = LOWEST, right.copy()
+    for score in np.arange(LOWEST, 0, 0.05):
+        tried[:, 0] = score - 1
+        if not len(right) or context(tried)[:, 0].mean() > _NO_CHANCE:
+            break
+        lowest = float(score)
+    return lowest

@@ -9,7 +9,7 @@ from vmmr.detect.context import CUES, cues
 from vmmr.detect.filters import MARGIN, Filters
 from vmmr.detect.frames import zoom_for
 from vmmr.detect.matching import Detections
-from vmmr.detect.proposals import Proposals, Proposer
+from vmmr.detect.proposals import Proposer
 from vmmr.detect.pyramid import FINEST, TOP, Pyramid, level_of
 from vmmr.detect.regression import Regression
 from vmmr.features.preprocess import as_grey, cleaned
@@ -54,12 +54,6 @@ def prepared(frame: np.ndarray, *, clahe: bool, median: int) -> np.ndarray:
     return cleaned(as_grey(frame), clahe=clahe, median=median)
 
 
-def judged(proposals: Proposals, context: Mlp, pyramid: Pyramid, shape: tuple[int, ...]) -> Detections:
-    """`shape` is that of the frame as it was given."""
-    confidence = context(cues(proposals, pyramid.extent))[:, 0]
-    return Detections.ranked(proposals.boxes / pyramid.zoom, confidence, *shape[:2])
-
-
 class DpmDetector:
     def __init__(self, dpm: Dpm, *, clahe: bool, median: int, cascade: bool) -> None:
         self._dpm, self._propose = dpm, Proposer(dpm.filters, dpm.regression)
@@ -69,4 +63,5 @@ class DpmDetector:
         grey = prepared(frame, clahe=self._clahe, median=self._median)
         pyramid = Pyramid(grey, zoom_for(*grey.shape, self._dpm.usual))
         proposals = self._propose(pyramid, cascade=self._cascade)
-        return judged(proposals, self._dpm.context, pyramid, grey.shape)
+        confidence = self._dpm.context(cues(proposals, pyramid.extent))[:, 0]
+        return Detections.ranked(proposals.boxes / pyramid.zoom, confidence, *grey.shape)

@@ -12,6 +12,7 @@ import numpy as np
 from vmmr.features.hog import CHANNELS, MIRROR
 
 MARGIN = 1  # cells of the surroundings that a root filter sees on each side of the box
+LOWEST = -1.05  # a placement that scores less is beyond the SVM's margin, and of no interest
 
 
 @dataclass(frozen=True)

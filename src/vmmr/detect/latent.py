@@ -5,13 +5,14 @@ costs far less than mining, so the filters are fitted again after every few fram
 placements, components share nothing, and each is a problem of its own.
 """
 
+import copy
 import dataclasses
 from collections.abc import Sequence
-from itertools import cycle, islice
+from typing import NamedTuple
 
 import numpy as np
 
-from vmmr.detect.filters import Filters
+from vmmr.detect.filters import LOWEST, Filters
 from vmmr.detect.frames import Frame
 from vmmr.detect.mining import Miner
 from vmmr.detect.scoring import NEVER
@@ -21,66 +22,61 @@ from vmmr.threads import in_order
 
 POSITIVE = 2.0  # what a missed vehicle costs, against a false one
 LOSS = 0.15  # the share of barely acceptable placements that one gate of the cascade may stop
-LOWEST = -1.05  # a placement that scores less is beyond the SVM's margin, and of no interest
 HARD = 5  # negatives that a frame gives to a component, once the filters have settled
 BATCH = 64  # frames between two fits, by then
 SPARE = 300  # negatives that are always kept: with only the hardest, filters swing about
 
 
-class Learner:
-    """One component's examples, and the SVM that they give."""
+class Learner(NamedTuple):
+    """One component's examples, with their duals from the last fit."""
 
-    def __init__(self, positives: Examples, side: int, cost: float) -> None:
-        self._part, self._cost = CHANNELS * side**2, cost
-        self.examples, self._positives = positives, len(positives.rows)
-        self._duals = np.zeros(self._positives)
+    examples: Examples
+    wanted: np.ndarray  # (n,) true for a positive
+    duals: np.ndarray
 
-    def place(self, positives: Examples) -> None:
+    def take(self, rows: np.ndarray) -> "Learner":
+        return Learner(self.examples.take(rows), self.wanted[rows], self.duals[rows])
+
+    def plus(self, examples: Examples, *, wanted: bool) -> "Learner":
+        more = (0, len(examples.rows))
+        marks = np.pad(self.wanted, more, constant_values=wanted)
+        return Learner(joined([self.examples, examples]), marks, np.pad(self.duals, more))
+
+    def placed(self, positives: Examples) -> "Learner":
         """A component that no vehicle suits any longer keeps those that it had."""
-        if count := len(positives.rows):
-            self.examples = joined([positives, self.examples.take(slice(self._positives, None))])
-            self._duals = np.r_[np.zeros(count), self._duals[self._positives :]]
-            self._positives = count
+        return self.take(~self.wanted).plus(positives, wanted=True) if len(positives.rows) else self
 
-    def learn(self, negatives: Examples) -> tuple[Solution, np.ndarray]:
-        """The solution and its gates. Negatives that are now easy are forgotten."""
-        known = {row[::16].tobytes() for row in self.examples.rows[self._positives :]}
-        new = negatives.take(np.flatnonzero([r[::16].tobytes() not in known for r in negatives.rows]))
-        examples, duals = joined([self.examples, new]), np.pad(self._duals, (0, len(new.rows)))
-        solution, gates, scores = self._fit(examples, duals, self._positives)
-        first = self._positives
-        hardest = first + np.argsort(-scores[first:], kind="stable")
-        kept = np.r_[:first, hardest[: max(2 * np.count_nonzero(solution.duals[first:]), SPARE)]]
-        self.examples, self._duals = examples.take(kept), solution.duals[kept]
-        return solution, gates
+    def without(self, frames: np.ndarray) -> "Learner":
+        """Without the examples from the frames that are marked, unless no positive would remain."""
+        kept = ~frames[self.examples.frames]
+        return self.take(kept | self.wanted & ~(kept & self.wanted).any())
 
-    def without(self, left_out: np.ndarray) -> tuple[Solution, np.ndarray]:
-        """What the examples give without those of the frames that `left_out` marks."""
-        kept = ~left_out[self.examples.frames]
-        if not kept[: self._positives].any():
-            kept[:] = True
-        count = kept[: self._positives].sum()
-        return self._fit(self.examples.take(kept), self._duals[kept], count)[:2]
-
-    def _fit(self, examples: Examples, duals: np.ndarray, positives: int) -> tuple:
-        wanted = np.arange(len(duals)) < positives
-        limits = self._cost * np.where(wanted, POSITIVE, 1)
+    def learn(self, negatives: Examples, cost: float, side: int) -> tuple["Learner", Solution, np.ndarray]:
+        """Itself without the negatives that are now easy, the solution, and its `_gates`."""
+        known = {row[::16].tobytes() for row in self.examples.rows}
+        new = np.flatnonzero([row[::16].tobytes() not in known for row in negatives.rows])
+        examples, wanted, duals = self.plus(negatives.take(new), wanted=False)
+        limits = cost * np.where(wanted, POSITIVE, 1)
         solution = fit_svm(examples, np.where(wanted, 1.0, -1.0), limits, duals)
-        stages = stage_scores(examples, solution, self._part)
-        return solution, _gates(stages, wanted), stages[:, -1]
+        stages = stage_scores(examples, solution, CHANNELS * side**2)
+        count = wanted.sum() + max(2 * np.count_nonzero(solution.duals[~wanted]), SPARE)
+        kept = np.lexsort((-stages[:, -1], ~wanted))[:count]
+        return Learner(examples, wanted, solution.duals).take(kept), solution, _gates(stages, wanted)
 
 
 def _gates(stages: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """What nearly every placement has at each stage, if it is to end on LOWEST or above.
+    """(2, P + 1): what most placements that end on LOWEST have at each stage, and its slope.
 
     Each stage supplies some share of the lead that vehicles have over negatives. Examples are
     moved along those shares until they end on LOWEST, and then differ only by chance.
     """
-    if wanted.all():
-        return np.full(stages.shape[1], NEVER)
+    if wanted.all() or not wanted.any():
+        return np.array([[NEVER] * (stages.shape[1] - 1) + [LOWEST], np.ones(stages.shape[1])])
     lead = stages[wanted].mean(axis=0) - stages[~wanted].mean(axis=0)
-    barely = stages - np.outer(stages[:, -1] - LOWEST, lead / max(lead[-1], 1e-3))
-    return np.min([np.quantile(barely[kind], LOSS, axis=0) for kind in (wanted, ~wanted)], axis=0)
+    shares = lead / max(lead[-1], 1e-3)
+    barely = stages - np.outer(stages[:, -1] - LOWEST, shares)
+    gates = np.min([np.quantile(barely[kind], LOSS, axis=0) for kind in (wanted, ~wanted)], axis=0)
+    return np.array([gates, shares])
 
 
 class LatentSvm:
@@ -89,38 +85,53 @@ class LatentSvm:
     def __init__(
         self, filters: Filters, frames: Sequence[Frame], order: np.ndarray, cost: float, threads: int
     ) -> None:
+        """Frames are mined in the `order` of their numbers, over and over."""
         self.filters, self._frames, self._cost, self._threads = filters, frames, cost, threads
-        self._queue, self._batch = cycle(order.tolist()), 8
+        self._order, self._mined, self._batch = order, 0, 8
         self._learners: list[Learner] = []
+        self._slopes = np.zeros_like(filters.gates)
 
-    def round(self, mined: int) -> None:
-        """Place the filters on all boxes, and learn from the mistakes in `mined` frames."""
-        miner = Miner(self.filters, self._frames, self._threads)
-        for c, positives in enumerate(miner.positives()):
-            if c == len(self._learners):
-                self._learners.append(Learner(positives, self.filters.shapes[c, 2], self._cost))
-            self._learners[c].place(positives)
-        while mined > 0:
-            numbers = list(islice(self._queue, min(self._batch, len(self._frames))))
-            miner = Miner(self.filters, self._frames, self._threads)
-            negatives = miner.negatives(numbers, HARD if self._batch >= BATCH / 2 else 4 * HARD)
-            pairs = zip(self._learners, negatives, strict=True)
-            self.filters = self._with(in_order(lambda p: p[0].learn(p[1]), pairs, self._threads))
-            mined, self._batch = mined - len(numbers), min(self._batch + 8, BATCH)
+    def place(self) -> None:
+        """Find the positives anew."""
+        positives = Miner(self.filters, self._frames, self._threads).positives()
+        blank = (Learner(each.take(slice(0)), np.empty(0, bool), np.empty(0)) for each in positives)
+        self._learners = list(map(Learner.placed, self._learners or blank, positives))
 
-    def without(self, left_out: np.ndarray) -> Filters:
-        """The filters that would have come of the frames that `left_out` does not mark."""
-        return self._with(in_order(lambda each: each.without(left_out), self._learners, self._threads))
+    def mine(self, count: int) -> None:
+        """Learn from the mistakes in the next `count` frames, or twice in all if there are few."""
+        stop = self._mined + min(count, 2 * len(self._order))
+        while self._mined < stop:
+            turns = self._mined + np.arange(min(self._batch, len(self._order)))
+            numbers, most = self._order.take(turns, mode="wrap"), HARD * (1 if len(turns) >= BATCH / 2 else 4)
+            self._learn(Miner(self.filters, self._frames, self._threads).negatives(numbers, most))
+            self._mined, self._batch = self._mined + len(turns), min(self._batch + 8, BATCH)
 
-    def _with(self, found) -> Filters:
-        solutions, gates = zip(*found, strict=True)
+    def without(self, frames: np.ndarray) -> "LatentSvm":
+        """A copy that has forgotten the frames that are marked, and will not mine them."""
+        other = copy.copy(self)
+        other._learners = [learner.without(frames) for learner in self._learners]
+        other._order = self._order[~frames[self._order]]
+        other._learn([learner.examples.take(slice(0)) for learner in self._learners])
+        return other
+
+    def gated_for(self, lowest: float) -> Filters:
+        """The filters, with a cascade that lets only scores from `lowest` upwards through."""
+        gates = self.filters.gates + np.float32(lowest - LOWEST) * self._slopes
+        return dataclasses.replace(self.filters, gates=gates)
+
+    def _learn(self, negatives: Sequence[Examples]) -> None:
+        def learn(c: int) -> tuple[Learner, Solution, np.ndarray]:
+            return self._learners[c].learn(negatives[c], self._cost, self.filters.shapes[c, 2])
+
+        learners, solutions, gates = zip(*in_order(learn, range(len(negatives)), self._threads), strict=True)
         weights = np.zeros_like(self.filters.weights)
         for row, solution in zip(weights, solutions, strict=True):
             row[: len(solution.weights)] = solution.weights
-        return dataclasses.replace(
+        self._learners, self._slopes = list(learners), np.array(gates, np.float32)[:, 1]
+        self.filters = dataclasses.replace(
             self.filters,
             weights=weights,
             costs=np.array([solution.costs for solution in solutions], np.float32),
             bias=np.array([solution.bias for solution in solutions], np.float32),
-            gates=np.array(gates, np.float32),
+            gates=np.array(gates, np.float32)[:, 0].copy(),
         )

@@ -49,7 +49,7 @@ def fit_svm(examples: Examples, signs: np.ndarray, limits: np.ndarray, start: np
     extras = np.column_stack([terms, np.full(count, _BIAS)])
     squared = np.append(np.tile([False, False, True, True], parts), False)
     # HOG is never negative, so all rows point much the same way until they are centred.
-    centre = rows[:: max(count // 256, 1)].mean(axis=0).astype(np.float32)
+    centre = rows[:: max(count // 256, 1)].mean(axis=0, dtype=np.float32)
     duals = np.minimum(start, limits)
     weights, others = _descend(
         rows,

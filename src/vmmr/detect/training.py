@@ -1,18 +1,21 @@
 """Training a deformable part model, from frames with boxes to calibrated detections."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from vmmr.classify.folds import draw_folds, linked
+from vmmr.classify.mlp import Mlp
 from vmmr.data.clutter import draw_clutter
 from vmmr.detect.components import first_filters, with_parts
 from vmmr.detect.design import Design
-from vmmr.detect.context import cues, fit_context
+from vmmr.detect.context import cues, fit_context, hopeless
 from vmmr.detect.dpm import Dpm
 from vmmr.detect.frames import Frame, sizes_of
 from vmmr.detect.latent import LatentSvm
-from vmmr.detect.matching import FALSE, NEITHER, match
+from vmmr.detect.matching import FALSE, NEITHER, average_precision, match
 from vmmr.detect.mining import Miner, is_stray
 from vmmr.detect.proposals import Proposer
 from vmmr.detect.regression import fit_regressions
@@ -22,11 +25,19 @@ from vmmr.threads import in_order
 ROOT_ROUNDS = (64, 128, 256)  # frames that are mined in each
 PART_ROUNDS = (128, 256, 512)
 PART_COST = 0.4  # of the roots': with parts, a row is longer and needs less
-FOLDS = 3
 CLUTTER = 8  # drawn frames without a vehicle, so that tight crops have negatives too
+FOLDS = 5
+HELD_OUT = 800  # boxes: once so many have been, the other folds are skipped
+MENDING = 192  # frames that are mined to make up for the negatives of a fold
 _SAME_VEHICLE = 0.97  # the correlation of two thumbnails
 
-HeldOut = list[tuple[np.ndarray, np.ndarray]]  # each frame's boxes, in units, and their confidence
+
+class Unseen(NamedTuple):
+    """What filters that had not seen a frame proposed in it."""
+
+    boxes: np.ndarray
+    cues: np.ndarray
+    matches: np.ndarray
 
 
 def train_dpm(
@@ -40,41 +51,56 @@ def train_dpm(
     seed: int,
     threads: int = 1,
     progress: Callable[[int, int], None] = lambda done, total: None,
-) -> tuple[Dpm, HeldOut]:
-    """The model, and what models that had not seen a frame found in it."""
-    rng, count = np.random.default_rng(seed), len(frames)
-    folds = _draw_folds(frames, groups, seed)
+) -> tuple[Dpm, float]:
+    """The model, and its cross-validated average precision. Frames of a group stay in one fold."""
+    rng = np.random.default_rng(seed)
+    folds = np.pad(_draw_folds(frames, groups, seed), (0, CLUTTER), constant_values=-1)
     filters = first_filters(frames, designs, rng)
     side = 2.5 * float(np.median(sizes_of(np.concatenate([frame.boxes for frame in frames]))))
     frames = [*frames, *(_clutter(number, min(side, usual)) for number in range(CLUTTER))]
-    total = len(ROOT_ROUNDS) + len(PART_ROUNDS) * (parts > 0) + 1
+    rounds = ROOT_ROUNDS + PART_ROUNDS * (parts > 0)
     svm = LatentSvm(filters, frames, rng.permutation(len(frames)), cost, threads)
-    for done, mined in enumerate((ROOT_ROUNDS + PART_ROUNDS)[: total - 1]):
+    for done, mined in enumerate(rounds):
         if done == len(ROOT_ROUNDS):
             filters, order = with_parts(svm.filters, parts), rng.permutation(len(frames))
             svm = LatentSvm(filters, frames, order, PART_COST * cost, threads)
-        svm.round(min(mined, 2 * len(frames)))
-        progress(done + 1, total)
+        svm.place()
+        svm.mine(mined)
+        progress(done + 1, len(rounds) + 1)
 
-    left_out = [np.pad(folds == fold, (0, CLUTTER)) for fold in range(FOLDS)]
+    held = np.cumsum(np.bincount(folds + 1, [len(frame.boxes) for frame in frames])[:-1])
+    left_out = [folds == fold for fold in np.flatnonzero(held < HELD_OUT)]
     examples = Miner(svm.filters, frames, threads).near_misses()
-    whole, *partial = fit_regressions(svm.filters, examples, [np.zeros(len(frames), bool), *left_out])
-    proposers = [Proposer(svm.without(out), each) for out, each in zip(left_out, partial, strict=True)]
+    regression, *others = fit_regressions(svm.filters, examples, [folds < -1, *left_out])
+    tried, unseen = [], []
+    for out, other in zip(left_out, others, strict=True):
+        rival = svm.without(out)
+        rival.mine(MENDING)
+        own = [frames[number] for number in np.flatnonzero(out)]
+        unseen += in_order(partial(_try, Proposer(rival.filters, other)), own, threads)
+        tried += own
+    _, seen, matches = zip(*unseen, strict=True)
+    context = fit_context(seen, matches, seed)
+    lowest = hopeless(context, np.concatenate(seen)[np.concatenate(matches) >= 0])
+    return Dpm(svm.gated_for(lowest), regression, context, usual), _precision(tried, unseen, context)
 
-    def held_out(number: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        frame = frames[number]
-        proposals = proposers[folds[number]](pyramid := frame.pyramid())
-        matches = match(proposals.boxes, frame.boxes, frame.ignored)
-        matches[(matches == FALSE) & is_stray(frame, proposals.boxes, proposals.scores)] = NEITHER
-        return proposals.boxes, cues(proposals, pyramid.extent), matches
 
-    found = list(in_order(held_out, range(count), threads))
-    context = fit_context(
-        [seen[matches != NEITHER] for _, seen, matches in found],
-        [matches[matches != NEITHER] >= 0 for _, _, matches in found],
-        seed,
-    )
-    return Dpm(svm.filters, whole, context, usual), [(b, context(x)[:, 0]) for b, x, _ in found]
+def _try(propose: Proposer, frame: Frame) -> Unseen:
+    proposals = propose(pyramid := frame.pyramid())
+    matches = match(proposals.boxes, frame.boxes, frame.ignored)
+    matches[(matches == FALSE) & is_stray(frame, proposals.boxes, proposals.scores)] = NEITHER
+    return Unseen(proposals.boxes, cues(proposals, pyramid.extent), matches)
+
+
+def _precision(frames: Sequence[Frame], unseen: Sequence[Unseen], context: Mlp) -> float:
+    confidence, matches = [], []
+    for frame, each in zip(frames, unseen, strict=True):
+        odds = context(each.cues)[:, 0]
+        order = np.argsort(-odds, kind="stable")
+        confidence.append(odds[order])
+        matches.append(match(each.boxes[order], frame.boxes, frame.ignored))
+    vehicles = sum(len(frame.boxes) for frame in frames)
+    return average_precision(np.concatenate(confidence), np.concatenate(matches), vehicles)
 
 
 def _clutter(number: int, side: float) -> Frame:
