@@ -13,15 +13,37 @@ seed: 0
 repeats: 1
 
 dataset:
-  # A folder per class, or a CSV file. Empty: the demo set.
+  # A folder per class, a CSV file, or a YOLO or COCO dataset. Empty: the demo set.
   path: null
+  # Only these classes are vehicles, and not a dataset's persons or plates. Empty: all.
+  classes: null
 
 # Dense SIFT, LLC and linear SVMs.
 method: llc
 
 detector:
-  # auto or none. With either, a picture or a given box is taken as one vehicle.
+  # none, dpm, neural, or auto, which is dpm if the dataset has boxes.
   kind: auto
+  # The least confidence of a vehicle. Empty: 0.25 for dpm, 0.7 for neural.
+  threshold: null
+  # The neural detector: a Hugging Face name, or a folder.
+  network: facebook/detr-resnet-50
+  # Equalise the frame's contrast locally, as the paper does.
+  clahe: false
+  # Side of the median filter on the frame: odd, or 0 for none.
+  median: 0
+  # Mirrored pairs, for each range of sizes. Empty: one for 180 boxes.
+  components: null
+  # Part filters of a component; 0 for root filters alone.
+  parts: 8
+  # The latent SVM's C.
+  cost: 0.04
+  # The smallest vehicle to search for, in pixels. Empty: learnt from the boxes.
+  smallest: null
+  # Frames are drawn for training until they have so many.
+  boxes: 3000
+  # Score the parts only where the root is promising.
+  cascade: true
 
 preprocess:
   # Crops are scaled to the area of a square of this side, aspect kept.
@@ -54,7 +76,7 @@ codebook:
   sample: 1000000
   # Rounds of k-means.
   iterations: 16
-  # A model.h5 whose codebook is kept, so that new photos cost only their own encoding.
+  # A model.h5 whose codebook and detector are kept, so that new photos cost little.
   reuse: null
 
 encoding:

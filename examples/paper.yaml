@@ -5,6 +5,10 @@
 # The native descriptors match VLFeat's. For VLFeat itself, add --set descriptors.engine=vlfeat.
 # docs/method.md lists the values that the paper leaves open.
 
+detector:
+  clahe: true
+  median: 3
+
 preprocess:
   gamma: 1
   clahe: true

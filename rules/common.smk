@@ -45,7 +45,7 @@ def inputs_of(stage):
 
 
 def planned(stage):
-    """Matches only the keys that the plan makes. A reused codebook is a given file."""
+    """Matches only the keys that the plan makes. What a model lends is a given file."""
     return "|".join(key for name, key in plan.steps if name == stage) or "none"
 
 

@@ -13,6 +13,7 @@ class Candidate:
 @dataclass(frozen=True)
 class Vehicle:
     box: tuple[int, int, int, int]  # x1, y1, x2, y2; the right and bottom edge are excluded
+    box_confidence: float | None  # that the box holds a vehicle; None if no detector said so
     label: str  # a class, or unknown, unknown_light or unknown_heavy
     known: bool
     confidence: float  # the probability that `label` is right

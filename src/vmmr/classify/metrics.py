@@ -33,19 +33,22 @@ class Share:
         return (middle - reach) / (self.total + z * z), (middle + reach) / (self.total + z * z)
 
 
+NO_SHARE = Share(0, 0)
+
+
 @dataclass(frozen=True)
 class Figures:
-    accuracy: Share  # of the best known class, on vehicles of known classes
-    mean_class_accuracy: float
-    accuracy_s2: Share  # the same, of the first MLP's best class
-    named_rightly: Share  # these three add up to all known vehicles
-    named_wrongly: Share
-    turned_away: Share
-    refused: Share  # of the unknown vehicles
-    unknown_accuracy: Share  # refused, and with the right weight where there is one
-    open_accuracy: Share  # of the final label, on all vehicles
-    auroc: float
-    ece: float
+    accuracy: Share = NO_SHARE  # of the best known class, on vehicles of known classes
+    mean_class_accuracy: float = math.nan
+    accuracy_s2: Share = NO_SHARE  # the same, of the first MLP's best class
+    named_rightly: Share = NO_SHARE  # these three add up to all known vehicles
+    named_wrongly: Share = NO_SHARE
+    turned_away: Share = NO_SHARE
+    refused: Share = NO_SHARE  # of the unknown vehicles
+    unknown_accuracy: Share = NO_SHARE  # refused, and with the right weight where there is one
+    open_accuracy: Share = NO_SHARE  # of the final label, on all vehicles
+    auroc: float = math.nan
+    ece: float = math.nan
 
 
 def is_right(labels: np.ndarray, targets: np.ndarray, classes: int) -> np.ndarray:

@@ -20,6 +20,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
+DATASET = "A folder per class, a CSV file, or a YOLO or COCO dataset."
 ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A model.h5.", show_default=False)]
 
 
@@ -34,7 +35,7 @@ def train(
     context: typer.Context,
     dataset: Annotated[
         str | None,
-        typer.Argument(help="A folder per class, or a CSV file. Default: the synthetic demo set."),
+        typer.Argument(help=f"{DATASET} Default: the synthetic demo set."),
     ] = None,
     configfile: Annotated[
         list[Path] | None,
@@ -70,24 +71,33 @@ def predict(
         str | None,
         typer.Option(metavar="LABEL", help="Check a claim: match, mismatch or cannot tell."),
     ] = None,
+    draw: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Save the photos with boxes and labels.", file_okay=False),
+    ] = None,
 ) -> None:
-    """Name the vehicles in photos."""
+    """Find and name the vehicles in photos."""
     from vmmr.cli.predict import predict_all
 
-    raise typer.Exit(0 if predict_all(model, inputs, crops=crops, form=form, expect=expect) else 1)
+    done = predict_all(model, inputs, crops=crops, form=form, expect=expect, draw=draw)
+    raise typer.Exit(0 if done else 1)
 
 
 @app.command()
 def evaluate(
     model: ModelPath,
-    dataset: Annotated[
-        Path, typer.Argument(help="A folder per class, or a CSV file.", exists=True)
-    ],
+    dataset: Annotated[Path, typer.Argument(help=DATASET, exists=True)],
+    frames: Annotated[
+        bool | None,
+        typer.Option(
+            "--frames/--crops", help="What photos without a box are. Default: as in training."
+        ),
+    ] = None,
 ) -> None:
     """Score a model on a dataset's test rows, or on all its rows if it has none."""
     from vmmr.cli.evaluate import evaluate_on
 
-    raise typer.Exit(0 if evaluate_on(model, dataset) else 1)
+    raise typer.Exit(0 if evaluate_on(model, dataset, frames=frames) else 1)
 
 
 @app.command()

@@ -1,56 +1,113 @@
 """`vmmr evaluate`: a model's figures on a dataset."""
 
 import dataclasses
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
 import vmmr
 from vmmr.classify.metrics import measure
+from vmmr.data.boxes import cut
+from vmmr.data.columns import Table
 from vmmr.data.dataset import read_dataset
-from vmmr.data.scan import Crop, load_crops, scan
+from vmmr.data.scan import Scan, load_crops, load_frame, scan
+from vmmr.data.scenes import Scene, scenes_of
+from vmmr.detect.labelling import main_vehicle
+from vmmr.detect.matching import Detections
+from vmmr.errors import DatasetError
+from vmmr.recognizer.classifier import Classifier
 from vmmr.recognizer.model_file import fingerprints
 from vmmr.recognizer.recognizer import Recognizer
+from vmmr.report.frames import Survey
 from vmmr.report.notes import notes_on_rows
 from vmmr.report.progress import progress_bar, warn_of_problems
-from vmmr.report.text import describe_figures
+from vmmr.report.text import describe_figures, describe_frames
 from vmmr.threads import in_order, spans, usable_cores
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _BATCH = 8
 
 
-def evaluate_on(path: Path, source: Path) -> bool:
-    """Whether every row could be scored."""
+def evaluate_on(path: Path, source: Path, *, frames: bool | None) -> bool:
+    """Whether every row could be scored. `frames` says whether photos without a box are frames."""
     model, dataset = vmmr.load(path), read_dataset(source)
     tested = [row for row in dataset.rows if row.split == "test"]
     dataset = dataclasses.replace(dataset, rows=tested or dataset.rows)
     with progress_bar("Checking the photos") as progress:
         found = scan(dataset, None, threads=usable_cores(), progress=progress)
-    warn_of_problems(found.problems)
+    table = Table.of(found, synthetic=False)
+    if model.classifier and (model.stored.model_labelled if frames is None else frames):
+        table = _boxed(model, table)
+    warn_of_problems(table.problems)
 
-    labels = [crop.label for crop in found.crops]
-    answers, outputs = model.answer(_scores(model, found.crops))
-    seen = np.isin(fingerprints(crop.photo for crop in found.crops), model.parts.trained_on).sum()
+    seen = np.isin(fingerprints(table.photos), model.stored.trained_on).sum()
     lines = [
-        f"Scored on {len(labels)} {'test ' if tested else ''}vehicles. "
+        f"Scored on {len(table.labels)} {'test ' if tested else ''}vehicles. "
         f"The model was trained on the photos of {seen} of them.",
-        *describe_figures(measure(answers, outputs.first, model.targets(labels))),
-        *notes_on_rows(model, labels, found.problems, found.unlabelled),
+        *(_classified(model.classifier, table) if model.classifier else []),
+        *(_detected(model, found) if model.detector else []),
+        *notes_on_rows(model, table),
         f"Model:  {path}",
     ]
     if (report := path.with_name("report.html")).exists():
         lines.append(f"Report: {report} (of its training)")
     print("\n".join(lines))
-    return not found.problems
+    return not table.problems
 
 
-def _scores(model: Recognizer, crops: list[Crop]) -> np.ndarray:
-    def score(span: slice) -> list[np.ndarray]:
-        return list(map(model.score, load_crops(crop.source for crop in crops[span])))
+def _boxed(model: Recognizer, table: Table) -> Table:
+    if not (detect := model.detector):
+        raise DatasetError("--frames needs a model with a detector.")
+    sources = [(table.paths[row], table.photos[row], None) for row in table.unboxed]
+    boxes = _each(
+        "Finding vehicles",
+        sources,
+        lambda some: [main_vehicle(detect(f)) for f in load_crops(some)],
+    )
+    table = table.reboxed(dict(zip(table.unboxed, boxes, strict=True)))
+    if not table.paths:
+        raise DatasetError("No photo has one clear vehicle. If they are crops, give --crops.")
+    return table
 
-    rows: list[np.ndarray] = []
-    with progress_bar("Scoring") as progress:
-        for batch in in_order(score, spans(len(crops), _BATCH), usable_cores()):
-            rows += batch
-            progress(len(rows), len(crops))
-    return np.concatenate(rows)
+
+def _classified(classifier: Classifier, table: Table) -> list[str]:
+    sources = list(zip(table.paths, table.photos, table.boxes, strict=True))
+    scores = _each("Scoring", sources, lambda some: list(map(classifier.score, load_crops(some))))
+    answers, outputs = classifier.answer(np.concatenate(scores))
+    return describe_figures(measure(answers, outputs.first, classifier.targets(table.labels)))
+
+
+def _detected(model: Recognizer, found: Scan) -> list[str]:
+    def search(scene: Scene) -> tuple[Detections, np.ndarray]:
+        assert model.detector
+        detections = model.detector(frame := load_frame(scene.path, scene.photo))
+        boxes, classifier = detections.above(model.threshold).boxes, model.classifier
+        return detections, np.array(
+            [classifier.score(cut(frame, box))[0] for box in boxes] if classifier else []
+        )
+
+    if not (scenes := scenes_of(found)):
+        if model.classifier:
+            return []
+        raise DatasetError("The model is a detector alone, so the dataset needs boxes.")
+    detections, scores = zip(
+        *_each("Finding vehicles", scenes, lambda some: list(map(search, some))), strict=True
+    )
+    return describe_frames(Survey(model, scenes, list(detections), list(scores)))
+
+
+def _each(
+    task: str, items: Sequence[Item], work: Callable[[Sequence[Item]], list[Result]]
+) -> list[Result]:
+    """`work` on a few items at a time, on all cores."""
+    results: list[Result] = []
+    batches = (items[span] for span in spans(len(items), _BATCH))
+    with progress_bar(task) as progress:
+        for batch in in_order(work, batches, usable_cores()):
+            results += batch
+            progress(len(results), len(items))
+    return results

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 
 def _folded(value: Any) -> Any:
@@ -21,6 +21,13 @@ def _level(value: Any) -> str:
     return f"{match[1]}x{match[2] or match[1]}"
 
 
+def _odd(side: int) -> int:
+    if side and side % 2 == 0:
+        raise ValueError("It must be odd, or 0")
+    return side
+
+
+Median = Annotated[int, Field(ge=0, le=15), AfterValidator(_odd)]
 Word = BeforeValidator(_folded)
 Several = BeforeValidator(_listed)
 
@@ -36,13 +43,47 @@ class Section(BaseModel):
 
 
 class Dataset(Section):
-    path: str | None = setting(None, "A folder per class, or a CSV file. Empty: the demo set.")
+    path: str | None = setting(
+        None, "A folder per class, a CSV file, or a YOLO or COCO dataset. Empty: the demo set."
+    )
+    classes: Annotated[tuple[str, ...], Several] | None = setting(
+        None, "Only these classes are vehicles, and not a dataset's persons or plates. Empty: all."
+    )
 
 
 class Detector(Section):
-    kind: Annotated[Literal["auto", "none"], Word] = setting(
-        "auto", "auto or none. With either, a picture or a given box is taken as one vehicle."
+    kind: Annotated[Literal["auto", "none", "dpm", "neural"], Word] = setting(
+        "auto", "none, dpm, neural, or auto, which is dpm if the dataset has boxes."
     )
+    threshold: float | None = setting(
+        None, "The least confidence of a vehicle. Empty: 0.25 for dpm, 0.7 for neural.", gt=0, le=1
+    )
+    network: str = setting(
+        "facebook/detr-resnet-50",
+        "The neural detector: a Hugging Face name, or a folder.",
+        min_length=1,
+    )
+    clahe: bool = setting(False, "Equalise the frame's contrast locally, as the paper does.")
+    median: Median = setting(0, "Side of the median filter on the frame: odd, or 0 for none.")
+    components: int | None = setting(
+        None, "Mirrored pairs, for each range of sizes. Empty: one for 180 boxes.", ge=1, le=24
+    )
+    parts: int = setting(8, "Part filters of a component; 0 for root filters alone.", ge=0, le=16)
+    cost: float = setting(0.04, "The latent SVM's C.", ge=1e-4, le=10)
+    smallest: int | None = setting(
+        None,
+        "The smallest vehicle to search for, in pixels. Empty: learnt from the boxes.",
+        ge=16,
+        le=4000,
+    )
+    boxes: int = setting(
+        3000, "Frames are drawn for training until they have so many.", ge=10, le=20_000
+    )
+    cascade: bool = setting(True, "Score the parts only where the root is promising.")
+
+    def least(self, *, neural: bool) -> float:
+        """The threshold. A network is surer of its mistakes than the calibrated DPM."""
+        return self.threshold or (0.7 if neural else 0.25)
 
 
 class Preprocess(Section):
@@ -53,13 +94,7 @@ class Preprocess(Section):
         0.5, "Grey levels are raised to this power. Below 1 brings out the shadows.", ge=0.1, le=4
     )
     clahe: bool = setting(False, "Equalise the contrast locally, as the paper does.")
-    median: int = setting(0, "Side of the median filter: odd, or 0 for none.", ge=0, le=15)
-
-    @model_validator(mode="after")
-    def _odd(self) -> Self:
-        if self.median and self.median % 2 == 0:
-            raise ValueError(f"preprocess.median is {self.median}, but must be odd, or 0")
-        return self
+    median: Median = setting(0, "Side of the median filter: odd, or 0 for none.")
 
 
 class Descriptors(Section):
@@ -84,7 +119,7 @@ class Codebook(Section):
     sample: int = setting(1_000_000, "Descriptors for k-means.", ge=1000, le=20_000_000)
     iterations: int = setting(16, "Rounds of k-means.", ge=1, le=200)
     reuse: str | None = setting(
-        None, "A model.h5 whose codebook is kept, so that new photos cost only their own encoding."
+        None, "A model.h5 whose codebook and detector are kept, so that new photos cost little."
     )
 
     @model_validator(mode="after")
@@ -202,6 +237,8 @@ class Settings(Section):
         run = ("name", "results", "repeats", "dataset", "cache", "sweep")
         neutral = {name: type(self).model_fields[name].default for name in run}
         neutral["codebook"] = self.codebook.model_copy(update={"reuse": None})
+        if (folder := Path(self.detector.network)).is_absolute():
+            neutral["detector"] = self.detector.model_copy(update={"network": folder.name})
         return self.model_copy(update=neutral)
 
     @model_validator(mode="after")

@@ -1,13 +1,13 @@
 """A scanned dataset as columns of plain values, which is how the workflow's jobs are handed it."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from vmmr.data.boxes import Box
 from vmmr.data.labels import UNKNOWN_LABELS
 from vmmr.data.scan import Scan
-from vmmr.errors import DatasetError
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class Table:
     boxes: list[Box]
     labels: list[str]
     tested: list[bool]
+    unboxed: list[int]  # the rows that came without a box
     classes: list[str]  # of the training rows, sorted
     makes: list[str]  # of each class
     root: str
@@ -26,16 +27,9 @@ class Table:
 
     @classmethod
     def of(cls, scan: Scan, *, synthetic: bool) -> "Table":
-        paths, labels, splits, boxes, makes, _, _, _, photos, _ = map(list, zip(*scan.crops))  # noqa: B905
+        paths, labels, splits, boxes, makes, *_, photos, _, _ = map(list, zip(*scan.crops))  # noqa: B905
         tested = [split == "test" for split in splits]
-        taught = {label for label, test in zip(labels, tested, strict=True) if not test}
-        classes = sorted(taught.difference(UNKNOWN_LABELS))
-        if len(classes) < 2:
-            found = f"only {classes[0]}" if classes else "none"
-            raise DatasetError(
-                f"Training needs photos of two classes or more, and {scan.root} has {found} "
-                "among its usable training rows."
-            )
+        classes = _taught(labels, tested)
         make_of = dict(zip(labels, makes, strict=True))
         return cls(
             paths=paths,
@@ -43,12 +37,32 @@ class Table:
             boxes=boxes,
             labels=labels,
             tested=tested,
+            unboxed=[row for row, crop in enumerate(scan.crops) if not crop.boxed],
             classes=classes,
             makes=[make_of[name] for name in classes],
             root=str(scan.root),
             problems=scan.problems,
             unlabelled=scan.unlabelled,
             synthetic=synthetic,
+        )
+
+    def reboxed(self, found: Mapping[int, Box | str]) -> "Table":
+        """With a new box for some rows. One that has a reason instead is left out."""
+        boxes = [found.get(row, box) for row, box in enumerate(self.boxes)]
+        kept = [row for row, box in enumerate(boxes) if not isinstance(box, str)]
+        names = ("paths", "photos", "labels", "tested")
+        columns = {name: [getattr(self, name)[row] for row in kept] for name in names}
+        classes = _taught(columns["labels"], columns["tested"])
+        whole = set(self.unboxed).difference(found)
+        unclear = [(self.paths[row], why) for row, why in found.items() if isinstance(why, str)]
+        return replace(
+            self,
+            **columns,  # type: ignore[arg-type]
+            boxes=[box for box in boxes if not isinstance(box, str)],
+            unboxed=[i for i, row in enumerate(kept) if row in whole],
+            classes=classes,
+            makes=[self.makes[self.classes.index(name)] for name in classes],
+            problems=self.problems + unclear,
         )
 
     @cached_property
@@ -62,3 +76,8 @@ class Table:
     def shown(self, path: str) -> str:
         """The path from the dataset's folder, if it lies there."""
         return path.removeprefix(self.root + os.sep)
+
+
+def _taught(labels: list[str], tested: list[bool]) -> list[str]:
+    trained = {label for label, test in zip(labels, tested, strict=True) if not test}
+    return sorted(trained.difference(UNKNOWN_LABELS))

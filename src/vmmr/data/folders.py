@@ -8,6 +8,7 @@ from vmmr.data.listing import list_folder, photos_under
 from vmmr.data.rows import SPLITS, Dataset, Row, assemble
 from vmmr.errors import DatasetError
 
+VEHICLE = "vehicle"
 # Folders of YOLO, VOC, COCO, Stanford Cars, CompCars and CSV datasets. No vehicle is called so.
 NOT_CLASSES = frozenset(
     {"images", "image", "imgs", "img", "photos", "frames", "jpegimages", "imagesets"}
@@ -15,23 +16,30 @@ NOT_CLASSES = frozenset(
 )
 
 
-def read_folders(root: Path) -> Dataset:
-    """A row for each photo at any depth of a class folder. `root` is a resolved path."""
+def read_folders(root: Path, *, frames: bool = False) -> Dataset:
+    """A row for each photo at any depth of a class folder. `root` is a resolved path.
+
+    With `frames`, and no class folder, the photos are all of the class VEHICLE.
+    """
     splits = _split_folders(root)
     rows: list[Row] = []
+    loose: list[Row] = []
     unlabelled = len(list_folder(root).photos) if splits else 0
     for folder, split in (splits or {root: "train"}).items():
         listing = list_folder(folder)
         _check_names(folder, listing.folders)
-        unlabelled += len(listing.photos)
+        loose += [Row(str(folder / name), VEHICLE, split) for name in listing.photos]
         for name in listing.folders:
             photos = photos_under(folder / name, above=(root, folder))
             _check_depth(folder / name, photos)
             label = clean_label(name)
             rows += [Row(photo, label, split) for photo in photos]
-    if not rows:
-        raise _unexpected(root, "no photo lies in a class folder")
-    return assemble(rows, unlabelled, root)
+    if rows:
+        return assemble(rows, unlabelled + len(loose), root)
+    if not (frames and loose):
+        hint = " (to train a detector on such frames, set detector.kind to dpm)" if loose else ""
+        raise _unexpected(root, f"no photo lies in a class folder{hint}")
+    return assemble(loose, unlabelled, root)
 
 
 def _split_folders(root: Path) -> dict[Path, str]:
@@ -71,6 +79,7 @@ def _unexpected(folder: Path, fault: str) -> DatasetError:
     tables = " or ".join(name for name in listing.others if name.lower().endswith(".csv"))
     return DatasetError(
         f"{folder} is not a dataset that vmmr reads: {fault}. Found {found or 'nothing'}. "
-        "Expected a folder per class, with or without train/ and test/ above, or a CSV file with "
-        "the columns path and label." + (f" To use {tables}, give that file." if tables else "")
+        "Expected a folder per class, with or without train/ and test/ above, a CSV file with "
+        "the columns path and label, YOLO's data.yaml or COCO's JSON files."
+        + (f" To use {tables}, give that file." if tables else "")
     )

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from vmmr.data.boxes import Box
 from vmmr.data.labels import composed, usual_spellings
 
 SPLITS = {
@@ -14,16 +13,23 @@ SPLITS = {
 }
 
 
+WHOLE = (1, 1)  # the size on which fractions of a picture are measured
+
+
 class Row(NamedTuple):
-    """One labelled vehicle. `path` is absolute, and `split` is "train" or "test"."""
+    """One labelled vehicle. `path` is absolute, and `split` is "train" or "test".
+
+    Without a label, it is a region that counts neither way or, with no box, a frame as such.
+    """
 
     path: str
     label: str
     split: str
-    box: Box | None = None
+    box: tuple[float, float, float, float] | None = None
     make: str = ""
     view: str = ""
     group: str = ""
+    measured_on: tuple[int, int] | None = None  # the width and height that `box` assumes
 
 
 @dataclass(frozen=True)
@@ -38,9 +44,9 @@ class Dataset:
 def assemble(rows: list[Row], unlabelled: int, root: Path) -> Dataset:
     """The dataset of a layout's rows, which may come in any order and have the split "val"."""
     # vmmr draws its own validation folds, so "val" rows need holding out only if nothing else is.
-    val = "train" if any(row.split == "test" for row in rows) else "test"
+    val = "train" if any(row.split == "test" and row.label for row in rows) else "test"
     rows = [row._replace(split=val) if row.split == "val" else row for row in rows]
     usual = usual_spellings((row.label for row in rows), composed)
     rows = [r if usual[r.label] == r.label else r._replace(label=usual[r.label]) for r in rows]
-    rows.sort(key=lambda row: (row.path, row.box or (), row))
+    rows.sort(key=lambda row: (row.path, row.box or (), row[1:3], row[4:7]))
     return Dataset(rows, unlabelled, root)

@@ -15,7 +15,7 @@ import numpy as np
 
 from vmmr.data.boxes import Box, clip, cut
 from vmmr.data.memo import Finding, read_memo, stamp_of, write_memo
-from vmmr.data.rows import Dataset, Row
+from vmmr.data.rows import WHOLE, Dataset, Row
 from vmmr.errors import DatasetError, ImageError
 from vmmr.threads import in_order, spans
 
@@ -41,6 +41,7 @@ class Crop(NamedTuple):
     boxed: bool
     photo: str
     key: str
+    size: tuple[int, int]  # the photo's width and height
 
     @property
     def source(self) -> tuple[str, str, Box]:
@@ -53,6 +54,7 @@ class Scan:
     """The usable rows, in the dataset's order, and a (path, reason) for each row left out."""
 
     crops: list[Crop]
+    unnamed: list[Crop]  # those without a label, which only a detector learns from
     problems: list[tuple[str, str]]
     unlabelled: int
     root: Path
@@ -74,23 +76,24 @@ def scan(
             crops.append(_crop(row, findings[row.path]))
         except ImageError as error:
             problems.append((row.path, str(error)))
-    if not crops:
+    unnamed = [crop for crop in crops if not crop.label]
+    if not (crops := [crop for crop in crops if crop.label]):
         reasons = "".join(f"\n  {path}: {reason}" for path, reason in problems[:3])
         raise DatasetError(
             f"No row of the dataset in {dataset.root} can be used ({len(problems)} tried):{reasons}"
         )
-    return Scan(crops, problems, dataset.unlabelled, dataset.root)
+    return Scan(crops, unnamed, problems, dataset.unlabelled, dataset.root)
 
 
-def load_crops(items: Iterable[tuple[str, str, Box]]) -> Iterator[np.ndarray]:
+def load_crops(items: Iterable[tuple[str, str, Box | None]]) -> Iterator[np.ndarray]:
     """The pixels of each (path, photo, box). Consecutive boxes of a photo share its frame."""
     for (path, photo), boxes in groupby(items, key=lambda item: item[:2]):
-        frame = _load_frame(path, photo)
+        frame = load_frame(path, photo)
         for _, _, box in boxes:
             yield cut(frame, box)
 
 
-def _load_frame(path: str, photo: str) -> np.ndarray:
+def load_frame(path: str, photo: str) -> np.ndarray:
     from vmmr.data.images import decode, read_bytes
 
     try:
@@ -107,10 +110,24 @@ def _load_frame(path: str, photo: str) -> np.ndarray:
 def _crop(row: Row, found: Finding) -> Crop:
     if found.error:
         raise ImageError(found.error)
-    path, label, split, given, make, view, group = row
-    box = clip(given, found.width, found.height) if given else (0, 0, found.width, found.height)
+    size = found.width, found.height
+    box = clip(_in_pixels(row, *size), *size) if row.box else (0, 0, *size)
     key = content_digest(f"{found.digest} {box[0]} {box[1]} {box[2]} {box[3]}".encode())
-    return Crop(path, label, split, box, make, view, group, given is not None, found.digest, key)
+    given = row.make, row.view, row.group, row.box is not None
+    return Crop(row.path, row.label, row.split, box, *given, found.digest, key, size)
+
+
+def _in_pixels(row: Row, width: int, height: int) -> Box:
+    """Photos are often scaled after they were boxed. One that was turned or cut is refused."""
+    across, down = row.measured_on or (width, height)
+    if row.measured_on != WHOLE and abs(across * height / (down * width) - 1) > 0.05:
+        raise ImageError(
+            f"its boxes are for {across} x {down} pixels, but upright it has {width} x {height}. "
+            "Box the upright picture."
+        )
+    x1, y1, x2, y2 = row.box or (0, 0, across, down)
+    x, y = width / across, height / down
+    return round(x1 * x), round(y1 * y), round(x2 * x), round(y2 * y)
 
 
 def _findings(

@@ -23,7 +23,9 @@ _BACKGROUND = 40_000  # cells that its statistics are estimated from
 _PARTS_ACROSS = 1.8  # the root's side over a part's, in cells
 
 
-def first_filters(frames: Sequence[Frame], designs: Sequence[Design], rng: np.random.Generator) -> Filters:
+def first_filters(
+    frames: Sequence[Frame], designs: Sequence[Design], rng: np.random.Generator
+) -> Filters:
     """Root filters alone. A design's members count the boxes of all frames, in order."""
     owners = np.repeat(np.arange(len(frames)), [len(frame.boxes) for frame in frames])
     boxes = np.concatenate([frame.boxes for frame in frames])
@@ -32,9 +34,11 @@ def first_filters(frames: Sequence[Frame], designs: Sequence[Design], rng: np.ra
     found = []
     for members, count, shape, levels in designs:
         whitener = Whitener(background, *shape, _RIDGE)
-        chosen = rng.permutation(members)[:_WARPED]
+        chosen = rng.permutation(members)[:_WARPED].tolist()
         windows = np.array([_warp(frames[owners[i]], boxes[i], shape) for i in chosen])
-        both = np.stack([windows, windows[:, :, ::-1][..., MIRROR]], axis=1).reshape(2 * len(windows), -1)
+        both = np.stack([windows, windows[:, :, ::-1][..., MIRROR]], axis=1).reshape(
+            2 * len(windows), -1
+        )
         views = _views(whitener.whiten(both), count, rng)
         means = np.array([both[rows].mean(axis=0) for rows in views])
         side = min(round(math.sqrt(math.prod(shape)) / _PARTS_ACROSS), *shape)
@@ -55,7 +59,9 @@ def first_filters(frames: Sequence[Frame], designs: Sequence[Design], rng: np.ra
     )
 
 
-def _some_levels(frames: Sequence[Frame], boxes: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
+def _some_levels(
+    frames: Sequence[Frame], boxes: np.ndarray, rng: np.random.Generator
+) -> Iterator[np.ndarray]:
     """HOGs at about the scales at which the filters will see these boxes."""
     levels, cells = level_of(np.maximum(sizes_of(boxes) / 12, FINEST)), 0
     for number in rng.permutation(len(frames)):
@@ -113,6 +119,6 @@ def with_parts(roots: Filters, count: int) -> Filters:
     return dataclasses.replace(
         grown,
         weights=np.pad(roots.weights, ((0, 0), (0, grown.lengths.max() - roots.lengths.max()))),
-        costs=np.tile(np.float32([0, 0, 0.1, 0.1]), (len(roots), count, 1)),
+        costs=np.tile(np.array([0, 0, 0.1, 0.1], np.float32), (len(roots), count, 1)),
         gates=np.repeat(roots.gates, count + 1, axis=1),
     )

@@ -46,8 +46,14 @@ def _cues(
             if j == i:
                 continue
             strength = max(scores[j] + 1.0, 0.0)
-            within, wholly = max(within, inside[i, j] * strength), max(wholly, inside[i, j] ** 4 * strength)
-            holds, touches = max(holds, inside[j, i] * strength), max(touches, overlaps[i, j] * strength)
+            within, wholly = (
+                max(within, inside[i, j] * strength),
+                max(wholly, inside[i, j] ** 4 * strength),
+            )
+            holds, touches = (
+                max(holds, inside[j, i] * strength),
+                max(touches, overlaps[i, j] * strength),
+            )
             # Vehicles of one size stand at one height.
             stretch = math.log((boxes[j, 2] - boxes[j, 0]) * (boxes[j, 3] - boxes[j, 1]) / area)
             rise = (boxes[j, 1] + boxes[j, 3] - y1 - y2) ** 2 / area
@@ -58,12 +64,16 @@ def _cues(
         out[i, 3] = 2 * math.log((x2 - x1) / (y2 - y1))
         out[i, 4], out[i, 5], out[i, 6], out[i, 7] = 2 * within, 2 * wholly, 2 * holds, 5 * touches
         out[i, 8], out[i, 9] = 3 * beside, 3 * math.log1p(row)
-        out[i, 10], out[i, 11], out[i, 12] = x1 < 2 or x2 > extent[0] - 2, y1 < 2, y2 > extent[1] - 2
+        out[i, 10], out[i, 11], out[i, 12] = (
+            x1 < 2 or x2 > extent[0] - 2,
+            y1 < 2,
+            y2 > extent[1] - 2,
+        )
     return out
 
 
 def fit_context(found: Sequence[np.ndarray], matches: Sequence[np.ndarray], seed: int) -> Mlp:
-    """From the `cues` of proposals in frames that the filters had not seen, and what they matched."""
+    """From the `cues` of proposals in frames new to the filters, and what those matched."""
     # Far down a frame's list, nearly all are wrong and teach nothing.
     tops = [np.flatnonzero(m != NEITHER)[: 10 + 3 * np.count_nonzero(m >= 0)] for m in matches]
     x = np.concatenate([seen[top] for seen, top in zip(found, tops, strict=True)])
@@ -77,7 +87,7 @@ def fit_context(found: Sequence[np.ndarray], matches: Sequence[np.ndarray], seed
 
 
 def hopeless(context: Mlp, right: np.ndarray) -> float:
-    """The score below which even proposals with the `right` ones' other cues have next to no chance."""
+    """The score below which even the `right` proposals' other cues leave next to no chance."""
     lowest, tried = LOWEST, right.copy()
     for score in np.arange(LOWEST, 0, 0.05):
         tried[:, 0] = score - 1

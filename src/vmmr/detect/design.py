@@ -26,16 +26,17 @@ class Design(NamedTuple):
     """Components of one shape, which will differ in the view that they learn."""
 
     members: np.ndarray  # the indices of their boxes
-    count: int
+    views: int  # how many
     shape: tuple[int, int]  # the root's rows and columns
     levels: tuple[int, int]  # the first and the last that is searched
 
 
 def design(boxes: np.ndarray, *, components: int | None, smallest: float | None) -> list[Design]:
-    """`components` is their number for each range of sizes, and `smallest` the size to search from."""
+    """`components` counts those for each range of sizes; the search starts from `smallest`."""
     sizes, aspects = sizes_of(boxes), np.log(np.divide(*sides(boxes).T))
     smallest = smallest or float(np.quantile(sizes, 0.01)) / _LEEWAY
     large, small = np.flatnonzero(sizes >= _SPLIT), np.flatnonzero(sizes < 1.5 * _SPLIT)
+    ranges: list[tuple[np.ndarray, int, float, float | None]]
     if len(large) >= 0.95 * len(boxes) or smallest >= _SPLIT / 1.2:
         ranges = [(np.arange(len(boxes)), _LARGE, smallest, None)]
     elif len(large) < max(0.1 * len(boxes), 20):
@@ -49,14 +50,20 @@ def design(boxes: np.ndarray, *, components: int | None, smallest: float | None)
             aspect = math.exp(np.clip(np.median(aspects[own]), -1.6, 1.6))
             rows, columns = (max(round(math.sqrt(cells * a)), 3) for a in (1 / aspect, aspect))
             side = math.sqrt(rows * columns)
-            levels = level_of(max(least / side, FINEST)), level_of(most / side) if most else TOP
+            first = int(level_of(max(least / side, FINEST)))
+            levels = first, int(level_of(most / side)) if most else TOP
             designs.append(Design(own, views, (rows + 2 * MARGIN, columns + 2 * MARGIN), levels))
     return designs
 
 
-def _by_aspect(members: np.ndarray, aspects: np.ndarray, count: int) -> Iterator[tuple[np.ndarray, int]]:
+def _by_aspect(
+    members: np.ndarray, aspects: np.ndarray, count: int
+) -> Iterator[tuple[np.ndarray, int]]:
     """The boxes of each shape, and its share of the `count` components."""
     spread = np.ptp(np.quantile(aspects[members], [0.05, 0.95]))
     ordered = members[np.argsort(aspects[members], kind="stable")]
     for own in np.array_split(np.arange(count), min(count, int(spread / _ASPECTS) + 1)):
-        yield ordered[len(ordered) * own[0] // count : len(ordered) * (own[-1] + 1) // count], len(own)
+        yield (
+            ordered[len(ordered) * own[0] // count : len(ordered) * (own[-1] + 1) // count],
+            len(own),
+        )

@@ -21,6 +21,7 @@ class Dpm:
     regression: Regression
     context: Mlp
     usual: float  # the side of a square as large as a typical training frame
+    validated: float  # its average precision, cross-validated on those frames
 
     def is_consistent(self) -> bool:
         """The kernels check no index, so every shape that they rely on is checked here."""
@@ -61,7 +62,7 @@ class DpmDetector:
 
     def __call__(self, frame: np.ndarray) -> Detections:
         grey = prepared(frame, clahe=self._clahe, median=self._median)
-        pyramid = Pyramid(grey, zoom_for(*grey.shape, self._dpm.usual))
+        pyramid = Pyramid(grey, zoom_for(grey.size, self._dpm.usual))
         proposals = self._propose(pyramid, cascade=self._cascade)
         confidence = self._dpm.context(cues(proposals, pyramid.extent))[:, 0]
         return Detections.ranked(proposals.boxes / pyramid.zoom, confidence, *grey.shape)

@@ -51,7 +51,9 @@ class Learner(NamedTuple):
         kept = ~frames[self.examples.frames]
         return self.take(kept | self.wanted & ~(kept & self.wanted).any())
 
-    def learn(self, negatives: Examples, cost: float, side: int) -> tuple["Learner", Solution, np.ndarray]:
+    def learn(
+        self, negatives: Examples, cost: float, side: int
+    ) -> tuple["Learner", Solution, np.ndarray]:
         """Itself without the negatives that are now easy, the solution, and its `_gates`."""
         known = {row[::16].tobytes() for row in self.examples.rows}
         new = np.flatnonzero([row[::16].tobytes() not in known for row in negatives.rows])
@@ -61,7 +63,11 @@ class Learner(NamedTuple):
         stages = stage_scores(examples, solution, CHANNELS * side**2)
         count = wanted.sum() + max(2 * np.count_nonzero(solution.duals[~wanted]), SPARE)
         kept = np.lexsort((-stages[:, -1], ~wanted))[:count]
-        return Learner(examples, wanted, solution.duals).take(kept), solution, _gates(stages, wanted)
+        return (
+            Learner(examples, wanted, solution.duals).take(kept),
+            solution,
+            _gates(stages, wanted),
+        )
 
 
 def _gates(stages: np.ndarray, wanted: np.ndarray) -> np.ndarray:
@@ -83,7 +89,12 @@ class LatentSvm:
     """Trains `filters`, whose shapes and anchors stay as they are."""
 
     def __init__(
-        self, filters: Filters, frames: Sequence[Frame], order: np.ndarray, cost: float, threads: int
+        self,
+        filters: Filters,
+        frames: Sequence[Frame],
+        order: np.ndarray,
+        cost: float,
+        threads: int,
     ) -> None:
         """Frames are mined in the `order` of their numbers, over and over."""
         self.filters, self._frames, self._cost, self._threads = filters, frames, cost, threads
@@ -102,7 +113,10 @@ class LatentSvm:
         stop = self._mined + min(count, 2 * len(self._order))
         while self._mined < stop:
             turns = self._mined + np.arange(min(self._batch, len(self._order)))
-            numbers, most = self._order.take(turns, mode="wrap"), HARD * (1 if len(turns) >= BATCH / 2 else 4)
+            numbers, most = (
+                self._order.take(turns, mode="wrap"),
+                HARD * (1 if len(turns) >= BATCH / 2 else 4),
+            )
             self._learn(Miner(self.filters, self._frames, self._threads).negatives(numbers, most))
             self._mined, self._batch = self._mined + len(turns), min(self._batch + 8, BATCH)
 
@@ -123,7 +137,9 @@ class LatentSvm:
         def learn(c: int) -> tuple[Learner, Solution, np.ndarray]:
             return self._learners[c].learn(negatives[c], self._cost, self.filters.shapes[c, 2])
 
-        learners, solutions, gates = zip(*in_order(learn, range(len(negatives)), self._threads), strict=True)
+        learners, solutions, gates = zip(
+            *in_order(learn, range(len(negatives)), self._threads), strict=True
+        )
         weights = np.zeros_like(self.filters.weights)
         for row, solution in zip(weights, solutions, strict=True):
             row[: len(solution.weights)] = solution.weights

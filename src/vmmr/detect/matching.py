@@ -22,7 +22,9 @@ class Detections(NamedTuple):
         return Detections(self.boxes[:count], self.confidence[:count])
 
     @classmethod
-    def ranked(cls, boxes: np.ndarray, confidence: np.ndarray, height: int, width: int) -> "Detections":
+    def ranked(
+        cls, boxes: np.ndarray, confidence: np.ndarray, height: int, width: int
+    ) -> "Detections":
         """Rounded to the pixels of a frame, without those that then hold none."""
         whole = np.clip(np.rint(boxes), 0, (width, height, width, height)).astype(np.int64)
         order = np.argsort(-confidence, kind="stable")

@@ -54,20 +54,26 @@ class Miner:
 
         return self._collect(numbers, choose)
 
-    def _on_boxes(self, least: Callable[[np.ndarray], float], within: float, ranks: slice) -> list[Examples]:
+    def _on_boxes(
+        self, least: Callable[[np.ndarray], float], within: float, ranks: slice
+    ) -> list[Examples]:
         def choose(frame: Frame, pyramid: Pyramid) -> Placements:
             near = self._search.near(pyramid, frame.boxes, NEAR).best(10**9)
             components, chosen = near.components, [np.empty(0, np.int64)]
             for overlaps in iou(frame.boxes, self._search.boxes(near)) if len(components) else []:
                 rows = np.flatnonzero(overlaps >= max(least(overlaps), NEAR))
                 rows = rows[near.scores[rows] >= near.scores[rows[:1]] - within]
-                chosen += [rows[components[rows] == c][ranks] for c in set(components[rows].tolist())]
+                chosen += [
+                    rows[components[rows] == c][ranks] for c in set(components[rows].tolist())
+                ]
             return near.take(np.sort(np.concatenate(chosen)))
 
         boxed = (number for number, frame in enumerate(self._frames) if len(frame.boxes))
         return self._collect(boxed, choose)
 
-    def _collect(self, numbers: Iterable[int], choose: Callable[[Frame, Pyramid], Placements]) -> list[Examples]:
+    def _collect(
+        self, numbers: Iterable[int], choose: Callable[[Frame, Pyramid], Placements]
+    ) -> list[Examples]:
         def visit(number: int) -> list[Examples]:
             frame = self._frames[number]
             found = choose(frame, pyramid := frame.pyramid())

@@ -48,7 +48,7 @@ def centres(boxes: np.ndarray) -> np.ndarray:
 
 
 def offsets(boxes: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """(n, 4) shifts across and down, in sides of `boxes`, and the logarithms of the two stretches."""
+    """(n, 4) shifts across and down, in sides of `boxes`, and the two stretches' logarithms."""
     shifts = (centres(targets) - centres(boxes)) / sides(boxes)
     return np.concatenate([shifts, np.log(sides(targets) / sides(boxes))], axis=1)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vmmr.detect.filters import Filters
-from vmmr.detect.overlap import moved, suppress, sides
+from vmmr.detect.overlap import moved, sides, suppress
 from vmmr.detect.pyramid import Pyramid
 from vmmr.detect.regression import Regression
 from vmmr.detect.search import Search

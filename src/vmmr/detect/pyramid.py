@@ -18,7 +18,7 @@ PAD = 2 * OVERHANG + REACH + 1  # cells before a level's first, and a tile more 
 FLOOR = 4.0  # grey levels: weaker gradients are a sensor's noise
 FINEST = 3.4  # units: the smallest cell that a root filter may have
 TOP = 80  # a level beyond any frame
-_CELL = (4, 8)  # pixels: a frame is scaled so that its cells have from so few to so many
+CELL = (4, 8)  # pixels: a frame is scaled so that its cells have from so few to so many
 
 
 def cell_size(level: int | np.ndarray) -> np.ndarray:
@@ -40,8 +40,10 @@ class Pyramid:
         """The level as `hog_planes` gives it."""
         if level not in self._levels:
             pixels = 2 ** (level / OCTAVE) / self.zoom
-            cell = min(max(round(pixels), _CELL[0]), _CELL[1])
-            self._levels[level] = hog_planes(self._scaled(cell / pixels), cell, FLOOR, PAD, PAD + LANES)
+            cell = min(max(round(pixels), CELL[0]), CELL[1])
+            self._levels[level] = hog_planes(
+                self._scaled(cell / pixels), cell, FLOOR, PAD, PAD + LANES
+            )
         return self._levels[level]
 
     def _scaled(self, factor: float) -> np.ndarray:

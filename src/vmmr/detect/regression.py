@@ -52,11 +52,18 @@ def _products(rows: np.ndarray, components: np.ndarray, weights: np.ndarray) -> 
             b = b + value * simd.load(weights, first + width)
             c = c + value * simd.load(weights, first + 2 * width)
             d = d + value * simd.load(weights, first + 3 * width)
-        out[i, 0], out[i, 1], out[i, 2], out[i, 3] = simd.total(a), simd.total(b), simd.total(c), simd.total(d)
+        out[i, 0], out[i, 1], out[i, 2], out[i, 3] = (
+            simd.total(a),
+            simd.total(b),
+            simd.total(c),
+            simd.total(d),
+        )
     return out
 
 
-def fit_regressions(filters: Filters, examples: Sequence[Examples], left_out: Sequence[np.ndarray]) -> list[Regression]:
+def fit_regressions(
+    filters: Filters, examples: Sequence[Examples], left_out: Sequence[np.ndarray]
+) -> list[Regression]:
     """Ridge regressions, one without the frames that each of `left_out` marks."""
     count, parts = len(filters), filters.parts
     found = [

@@ -34,7 +34,13 @@ class Bank(NamedTuple):
         weights = np.rint(filters.weights / steps[:, None]).astype(np.int8)
         steps = (steps / SCALE).astype(np.float32)
         return cls(
-            filters.shapes, filters.levels, filters.anchors, weights, steps, filters.costs, filters.bias
+            filters.shapes,
+            filters.levels,
+            filters.anchors,
+            weights,
+            steps,
+            filters.costs,
+            filters.bias,
         )
 
 
@@ -181,7 +187,9 @@ def add_parts(
                             owners[tile_y, tile_x] = at
                             top, first = LANES * tile_y, LANES * tile_x
                             _respond(planes, bank.weights, at, (side, side), top, first, responses)
-                gain, moves[i, part, 0], moves[i, part, 1] = _best_move(responses, y, x, costs, best)
+                gain, moves[i, part, 0], moves[i, part, 1] = _best_move(
+                    responses, y, x, costs, best
+                )
                 scores[i, part + 1] = scores[i, part] + gain * bank.steps[c]
                 if scores[i, part + 1] >= gates[c, part + 1]:
                     alive[passed + left] = i

@@ -71,7 +71,9 @@ class Search:
 
     def near(self, pyramid: Pyramid, boxes: np.ndarray, overlap: float) -> Placements:
         """The placements that overlap one of `boxes` by at least `overlap`."""
-        box, pair, scale, near = np.indices((len(boxes), len(self._inner), len(_SCALES), len(_NEAR))).reshape(4, -1)
+        box, pair, scale, near = np.indices(
+            (len(boxes), len(self._inner), len(_SCALES), len(_NEAR))
+        ).reshape(4, -1)
         levels = level_of(np.sqrt(sides(boxes).prod(axis=1)[:, None] / self._inner.prod(axis=1)))
         levels = levels[box, pair] + _SCALES[scale]
         corners = centres(boxes)[box] / cell_size(levels)[:, None] - self._inner[pair] / 2 - MARGIN
@@ -98,7 +100,9 @@ class Search:
         for level in set(found.levels.tolist()):
             here, coarse = found.levels == level, pyramid[level]
             fine = pyramid[level - OCTAVE] if self.pairs.parts else coarse
-            rows[here] = scoring.gather(coarse, fine, self._bank, found.places[here], found.moves[here])
+            rows[here] = scoring.gather(
+                coarse, fine, self._bank, found.places[here], found.moves[here]
+            )
         return rows
 
     def _boxes(self, levels: np.ndarray, places: np.ndarray) -> np.ndarray:

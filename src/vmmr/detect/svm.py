@@ -41,7 +41,9 @@ class Solution(NamedTuple):
     duals: np.ndarray  # (n,) zero for an example that plays no part
 
 
-def fit_svm(examples: Examples, signs: np.ndarray, limits: np.ndarray, start: np.ndarray) -> Solution:
+def fit_svm(
+    examples: Examples, signs: np.ndarray, limits: np.ndarray, start: np.ndarray
+) -> Solution:
     """`limits` has each example's C, and `start` its dual from an earlier fit."""
     rows, moves = examples.rows, examples.moves
     count, parts = moves.shape[:2]
@@ -82,7 +84,9 @@ def _running_sums(rows: np.ndarray, weights: np.ndarray, ends: np.ndarray) -> np
         sums, start = simd.splat(0.0), 0
         for k, end in enumerate(ends):
             for at in range(start, end, LANES):
-                sums = sums + simd.load_widened(rows, i * rows.shape[1] + at) * simd.load(weights, at)
+                sums = sums + simd.load_widened(rows, i * rows.shape[1] + at) * simd.load(
+                    weights, at
+                )
             out[i, k], start = simd.total(sums), end
     return out
 
@@ -92,9 +96,13 @@ def _dot(rows: np.ndarray, i: int, centre: np.ndarray, weights: np.ndarray) -> f
     start, a = i * rows.shape[1], simd.splat(0.0)
     b = a
     for at in range(0, rows.shape[1], 2 * LANES):
-        a = a + (simd.load_widened(rows, start + at) - simd.load(centre, at)) * simd.load(weights, at)
+        a = a + (simd.load_widened(rows, start + at) - simd.load(centre, at)) * simd.load(
+            weights, at
+        )
         at += LANES
-        b = b + (simd.load_widened(rows, start + at) - simd.load(centre, at)) * simd.load(weights, at)
+        b = b + (simd.load_widened(rows, start + at) - simd.load(centre, at)) * simd.load(
+            weights, at
+        )
     return simd.total(a + b) / SCALE
 
 
@@ -117,7 +125,7 @@ def _descend(
     limits: np.ndarray,
     duals: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The weights of the rows and of the `extras`, which are drawn to `usual` and kept above `least`."""
+    """The weights of the rows, and those of the `extras`: drawn to `usual`, and above `least`."""
     count, width = rows.shape
     weights, own, free = np.zeros(width, np.float32), np.zeros(width, np.float32), usual.copy()
     squares = np.empty(count)
@@ -134,8 +142,8 @@ def _descend(
     for _ in range(_EPOCHS):
         for k in range(active - 1, 0, -1):
             state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-            j = np.int64(state >> np.uint64(33)) % (k + 1)
-            order[k], order[j] = order[j], order[k]
+            other = np.int64(state >> np.uint64(33)) % (k + 1)
+            order[k], order[other] = order[other], order[k]
         worst, whole, k = 0.0, active == count, 0
         while k < active:
             i = order[k]

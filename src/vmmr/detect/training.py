@@ -10,8 +10,8 @@ from vmmr.classify.folds import draw_folds, linked
 from vmmr.classify.mlp import Mlp
 from vmmr.data.clutter import draw_clutter
 from vmmr.detect.components import first_filters, with_parts
-from vmmr.detect.design import Design
 from vmmr.detect.context import cues, fit_context, hopeless
+from vmmr.detect.design import Design
 from vmmr.detect.dpm import Dpm
 from vmmr.detect.frames import Frame, sizes_of
 from vmmr.detect.latent import LatentSvm
@@ -51,8 +51,8 @@ def train_dpm(
     seed: int,
     threads: int = 1,
     progress: Callable[[int, int], None] = lambda done, total: None,
-) -> tuple[Dpm, float]:
-    """The model, and its cross-validated average precision. Frames of a group stay in one fold."""
+) -> Dpm:
+    """`groups` has a text for each frame. Those that share one stay in one fold."""
     rng = np.random.default_rng(seed)
     folds = np.pad(_draw_folds(frames, groups, seed), (0, CLUTTER), constant_values=-1)
     filters = first_filters(frames, designs, rng)
@@ -72,7 +72,8 @@ def train_dpm(
     left_out = [folds == fold for fold in np.flatnonzero(held < HELD_OUT)]
     examples = Miner(svm.filters, frames, threads).near_misses()
     regression, *others = fit_regressions(svm.filters, examples, [folds < -1, *left_out])
-    tried, unseen = [], []
+    tried: list[Frame] = []
+    unseen: list[Unseen] = []
     for out, other in zip(left_out, others, strict=True):
         rival = svm.without(out)
         rival.mine(MENDING)
@@ -82,7 +83,9 @@ def train_dpm(
     _, seen, matches = zip(*unseen, strict=True)
     context = fit_context(seen, matches, seed)
     lowest = hopeless(context, np.concatenate(seen)[np.concatenate(matches) >= 0])
-    return Dpm(svm.gated_for(lowest), regression, context, usual), _precision(tried, unseen, context)
+    return Dpm(
+        svm.gated_for(lowest), regression, context, usual, _precision(tried, unseen, context)
+    )
 
 
 def _try(propose: Proposer, frame: Frame) -> Unseen:
@@ -116,6 +119,6 @@ def _draw_folds(frames: Sequence[Frame], groups: Sequence[str], seed: int) -> np
             box = frame.boxes[sizes_of(frame.boxes).argmax()]
             pixels = resize(frame.patch(box, 1.0), 16, 16).ravel()
             thumbnail[:] = pixels - pixels.mean()
-            thumbnail /= max(np.linalg.norm(thumbnail), 1)
+            thumbnail /= max(float(np.linalg.norm(thumbnail)), 1)
     alike = np.stack(np.nonzero(thumbnails @ thumbnails.T > _SAME_VEHICLE))
     return draw_folds(np.zeros(len(frames), int), linked(alike, [groups]), count=FOLDS, seed=seed)

@@ -36,7 +36,7 @@ def estimate_background(maps: Iterable[np.ndarray], reach: int) -> Background:
     """From (rows, columns, 32) HOGs, for windows of up to `reach` cells a side."""
     maps = list(maps)
     count = sum(cells.shape[0] * cells.shape[1] for cells in maps)
-    mean = sum(cells.sum(axis=(0, 1)) for cells in maps) / (SCALE * count)
+    mean = np.sum([cells.sum(axis=(0, 1)) for cells in maps], axis=0) / (SCALE * count)
     mean = ((mean + mean[MIRROR]) / 2).astype(np.float32)
     gamma = np.zeros((reach, 2 * reach - 1, CHANNELS, CHANNELS))
     for cells in maps:

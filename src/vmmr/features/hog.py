@@ -58,7 +58,12 @@ def hog_planes(grey: np.ndarray, cell: int, floor: float, before: int, after: in
         for x in range(0, columns, LANES):
             _normalise(votes, (y + 1) * 18 * stride + x + 1, gains, y * stride + x, values, x)
         for quad in range(QUADS):
-            a, b, c, d = values[4 * quad], values[4 * quad + 1], values[4 * quad + 2], values[4 * quad + 3]
+            a, b, c, d = (
+                values[4 * quad],
+                values[4 * quad + 1],
+                values[4 * quad + 2],
+                values[4 * quad + 3],
+            )
             out = planes[before + y, quad, before:]
             for x in range(columns):
                 out[x] = a[x] | b[x] << 8 | c[x] << 16 | d[x] << 24
@@ -100,8 +105,8 @@ def _vote(grey: np.ndarray, cell: int, rows: int, columns: int) -> np.ndarray:
             a, b = (f(1) - lower) * (f(1) - later), (f(1) - lower) * later
             c, d = lower * (f(1) - later), lower * later
             for column in range(columns + 1):
-                x = u(column * cell + phase)
-                at, size = u(row * 18 * stride + column + places[x]), lengths[x]
+                pixel = u(column * cell + phase)
+                at, size = u(row * 18 * stride + column + places[pixel]), lengths[pixel]
                 flat[at] += a * size
                 flat[at + u(1)] += b * size
                 flat[at + u(18 * stride)] += c * size

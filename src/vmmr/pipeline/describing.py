@@ -1,6 +1,7 @@
 """The descriptors of a job's crops: read if a stage stored them, and computed otherwise.
 
 A crop is listed as its key and either [path, photo digest, box] or the number of a drawn picture.
+A box of null is the one that the job's detections give.
 """
 
 from collections.abc import Callable, Iterator
@@ -10,10 +11,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from vmmr.data.boxes import Box
 from vmmr.data.clutter import draw_clutter
 from vmmr.data.scan import load_crops
 from vmmr.methods.llc import Described, Describer
 from vmmr.pipeline.artifacts import opened
+from vmmr.pipeline.found import main_vehicles
 from vmmr.pipeline.plan import Job
 from vmmr.threads import in_order, spans
 
@@ -28,6 +31,7 @@ def map_descriptors(
     """`function(key, descriptors)` for each crop of the job, in order."""
     describe = Describer(job.settings)
     crops: list[tuple[str, Any]] = job.attachment
+    found = main_vehicles(job.inputs("detections"))
     with ExitStack() as stack:
         files = [stack.enter_context(opened(path)) for path in job.inputs("descriptors")]
         stored = {key: file for file in files for key in file["places"]}
@@ -35,15 +39,19 @@ def map_descriptors(
         def batch(span: slice) -> list[Result]:
             keys, sources = zip(*crops[span], strict=True)
             if stored:
-                found = (
+                described = (
                     (stored[k]["descriptors"][k][()], stored[k]["places"][k][()]) for k in keys
                 )
             else:
-                found = (describe(pixels) for pixels in _pixels(sources))
-            return list(map(function, keys, found))
+                described = (describe(pixels) for pixels in _pixels(sources, found))
+            return list(map(function, keys, described))
 
         yield from chain.from_iterable(in_order(batch, spans(len(crops), _BATCH), threads))
 
 
-def _pixels(sources: tuple[Any, ...]) -> Iterator[np.ndarray]:
-    return map(draw_clutter, sources) if isinstance(sources[0], int) else load_crops(sources)
+def _pixels(sources: tuple[Any, ...], found: dict[str, Box | str]) -> Iterator[np.ndarray]:
+    """A frame with no clear vehicle is taken whole. It keeps its place, and is left out later."""
+    if isinstance(sources[0], int):
+        return map(draw_clutter, sources)
+    boxes = ((path, photo, box or found[photo]) for path, photo, box in sources)
+    return load_crops((path, photo, None if isinstance(b, str) else b) for path, photo, b in boxes)

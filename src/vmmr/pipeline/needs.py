@@ -6,6 +6,7 @@ The figures are those of benchmarks/scale.py, with room for a node a few times s
 import math
 
 from vmmr.config.settings import Settings
+from vmmr.data.scenes import Scene, training_boxes
 from vmmr.pipeline.plan import Needs
 
 _BASE_MB = 800  # Python, the libraries, and compiling the kernels
@@ -60,5 +61,29 @@ def for_held_out(rows: int, classes: int, threads: int) -> Needs:
     return _needs(min(rows, 12_000) * classes * 2e-5, 64 * rows * (classes + 40), threads)
 
 
-def for_report(runs: int, rows: int, classes: int) -> Needs:
-    return _needs(runs * (5 + rows * 1e-4), rows * (64 * classes + 3000 + 200 * runs), threads=1)
+def for_report(runs: int, rows: int, classes: int, *, neural: bool) -> Needs:
+    memory = rows * (64 * classes + 3000 + 200 * runs) + 1.5e9 * neural
+    return _needs(runs * (5 + 20 * neural + rows * 1e-4), memory, threads=1)
+
+
+FOR_NETWORK = _needs(60, 2e9, threads=1)
+
+
+def _searched(scene: Scene) -> float:
+    """About the pixels that a DPM looks at in a frame: the smaller its vehicles, the more."""
+    pixels = math.prod(scene.size)
+    least = min(((x2 - x1) * (y2 - y1) for x1, y1, x2, y2 in scene.boxes), default=pixels / 50)
+    return pixels * min(4, 200**2 / least)
+
+
+def for_detector(scenes: list[Scene]) -> Needs:
+    searched, boxes = [_searched(scene) for scene in scenes], training_boxes(scenes) + len(scenes)
+    frames = sum(min(math.prod(scene.size), 4 * max(searched)) for scene in scenes)
+    seconds = 20 + max(searched) * min(3 * len(scenes), 2000) * 2e-7 + boxes * 0.05
+    return _needs(seconds, 3e8 + frames + boxes * 2e5 + 8 * 100 * max(searched), threads=8)
+
+
+def for_detections(scenes: list[Scene], threads: int, *, neural: bool) -> Needs:
+    pixels = max(math.prod(scene.size) for scene in scenes)
+    seconds, memory = (2, 1e9) if neural else (pixels * 3e-7, 300 * pixels)
+    return _needs(len(scenes) * seconds, threads * memory + 5e8 * neural, threads)

@@ -18,7 +18,11 @@ from vmmr.files import replacing
 if TYPE_CHECKING:
     from vmmr.config.settings import Settings
 
-STAGES = ("descriptors", "sample", "codebook", "codes", "scores", "mlps", "thresholds", "report")
+STAGES = (
+    *("network", "detector", "detections"),
+    *("descriptors", "sample", "codebook", "codes", "detected_codes"),
+    *("scores", "mlps", "thresholds", "report"),
+)
 
 
 class Needs(NamedTuple):

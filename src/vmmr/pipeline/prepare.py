@@ -13,7 +13,7 @@ from vmmr.data.scan import Scan, scan
 from vmmr.files import unfinished
 from vmmr.pipeline.keys import digest, source_digest
 from vmmr.pipeline.plan import write_plan
-from vmmr.pipeline.planner import Planner
+from vmmr.pipeline.planner import Planner, Source, source_of
 from vmmr.report.progress import progress_bar, warn_of_problems
 
 
@@ -25,43 +25,50 @@ def prepare(settings: Settings, *, threads: int) -> Path:
         dataclasses.replace(point, seeds=[_with_absolute_paths(seed) for seed in point.seeds])
         for point in expand(settings)
     ]
-    points, reused = _reuse_codebooks(cache, points)
+    points, reused = _reuse(cache, points)
     if reused and not settings.sweep:  # so that config.yaml shows what the codebook fixed
         settings = points[0].seeds[0]
-    paths = dict.fromkeys(point.seeds[0].dataset.path for point in points)
-    planner = Planner(cache, {path: _scan(cache, path, threads) for path in paths})
+    sources = dict.fromkeys(source_of(point.seeds[0]) for point in points)
+    planner = Planner(cache, {source: _scan(cache, source, threads) for source in sources})
     planner.plan(settings, points, reused)
-    return write_plan(cache, list(planner.steps.values()), planner.attachments)
+    return write_plan(cache, list(planner.steps.steps.values()), planner.steps.attachments)
 
 
 def _with_absolute_paths(settings: Settings) -> Settings:
     values = as_values(settings)
-    for key in ("dataset.path", "codebook.reuse"):
+    keys = ["dataset.path", "codebook.reuse"]
+    if Path(settings.detector.network).expanduser().is_dir():
+        keys.append("detector.network")
+    for key in keys:
         values[key] = values[key] and str(Path(values[key]).expanduser().absolute())
     return build(values)
 
 
-def _reuse_codebooks(cache: Path, points: list[Point]) -> tuple[list[Point], dict[str, str]]:
+def _reuse(cache: Path, points: list[Point]) -> tuple[list[Point], dict[Settings, dict[str, str]]]:
+    """The points with what their models fix, and for each setting the keys that it takes over."""
     paths = {path for point in points if (path := point.seeds[0].codebook.reuse)}
     if not paths:
         return points, {}
     # Here, because they bring in Numba and OpenCV.
-    from vmmr.pipeline.reuse import adopt_settings, seed_cache
+    from vmmr.pipeline.reuse import Reusable
     from vmmr.recognizer.model_file import read_model
 
-    models = {path: read_model(path) for path in paths}
+    models, reused = {path: Reusable(cache, read_model(path)) for path in paths}, {}
 
     def adopt(seed: Settings) -> Settings:
-        return adopt_settings(seed, models[seed.codebook.reuse]) if seed.codebook.reuse else seed
+        if seed.codebook.reuse:
+            seed, keys = models[seed.codebook.reuse].adopt(seed)
+            reused[seed] = keys
+        return seed
 
-    points = [Point(point.columns, list(map(adopt, point.seeds))) for point in points]
-    return points, {path: seed_cache(cache, model) for path, model in models.items()}
+    return [Point(point.columns, list(map(adopt, point.seeds))) for point in points], reused
 
 
-def _scan(cache: Path, path: str | None, threads: int) -> Scan:
-    source = Path(path) if path else _demo(cache)
-    dataset, memo = read_dataset(source), cache / "scans" / f"{digest(str(source))}.json"
+def _scan(cache: Path, source: Source, threads: int) -> Scan:
+    path = Path(source.path) if source.path else _demo(cache)
+    dataset = read_dataset(path, classes=source.classes, frames=source.frames)
     with progress_bar("Checking the photos") as progress:
+        memo = cache / "scans" / f"{digest(str(path))}.json"
         found = scan(dataset, memo, threads=threads, progress=progress)
     warn_of_problems(found.problems)
     return found

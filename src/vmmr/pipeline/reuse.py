@@ -1,46 +1,67 @@
-"""`codebook.reuse`: putting a model's codebook in the cache, where it stands in for a stage."""
+"""`codebook.reuse`: putting a model's codebook and detector in the cache, in place of stages."""
 
-import dataclasses
+import filecmp
+import functools
 from pathlib import Path
-
-import numpy as np
 
 from vmmr import store
 from vmmr.config.reading import DEFAULTS, as_values, build
 from vmmr.config.settings import Settings
+from vmmr.data.scan import content_digest
+from vmmr.detect.dpm import Dpm
 from vmmr.errors import SettingsError
-from vmmr.features.codebook import Codebook
+from vmmr.files import unfinished
 from vmmr.pipeline.artifacts import write
-from vmmr.pipeline.keys import digest
 from vmmr.pipeline.plan import artifact
+from vmmr.pipeline.steps import SHAPE_A_DPM
 from vmmr.recognizer.model_file import Model
 
 _FIXED = ("preprocess.", "descriptors.", "codebook.")  # by the words that were learnt
 
 
-def adopt_settings(settings: Settings, model: Model) -> Settings:
-    """`settings`, with the model's values for all that its codebook depends on."""
-    values = as_values(settings)
-    for key, theirs in as_values(model.settings).items():
-        if key.startswith(_FIXED) and key != "codebook.reuse":
-            if values[key] not in (theirs, DEFAULTS[key]):
+class Reusable:
+    def __init__(self, cache: Path, model: Model) -> None:
+        self._cache, self._model, self._theirs = cache, model, as_values(model.settings)
+        self._seed = functools.cache(self._seed_cache)
+
+    def adopt(self, settings: Settings) -> tuple[Settings, dict[str, str]]:
+        """`settings` with the model's values for all that is taken from it, and its keys by stage.
+
+        Settings that ask for another detector get a new one. Another codebook is an error.
+        """
+        model, theirs, values, stages = self._model, self._theirs, as_values(settings), []
+        differing = [key for key in values if values[key] not in (theirs[key], DEFAULTS[key])]
+        if model.parts:
+            fixed = [key for key in values if key.startswith(_FIXED) and key != "codebook.reuse"]
+            for key in (key for key in differing if key in fixed):
                 raise SettingsError(
                     f"{key} is {values[key]}, but the codebook of {settings.codebook.reuse} was "
-                    f"learnt with {theirs}. Leave {key} out, or codebook.reuse."
+                    f"learnt with {theirs[key]}. Leave {key} out, or codebook.reuse."
                 )
-            values[key] = theirs
-    return build(values)
+            values |= {key: theirs[key] for key in fixed}
+            stages.append("codebook")
+        is_dpm = isinstance(model.detector, Dpm)
+        shaping = SHAPE_A_DPM if is_dpm else ("detector.network",)
+        wanted = settings.detector.kind in ("auto", "dpm" if is_dpm else "neural")
+        if model.detector and wanted and not set(shaping) & set(differing):
+            values |= {key: theirs[key] for key in shaping}
+            if model.model_labelled or not is_dpm:
+                values["detector.kind"] = theirs["detector.kind"]
+            stages.append("detector" if is_dpm else "network")
+        return build(values), {stage: self._seed(stage) for stage in stages}
 
-
-def seed_cache(cache: Path, model: Model) -> str:
-    """The key under which the model's codebook is now cached: its own, unless that is taken."""
-    codebook, key = model.parts.codebook, model.parts.codebook_key
-    arrays = dataclasses.astuple(codebook)
-    if (path := artifact(cache, "codebook", key)).exists() and store.is_whole(path):
-        with store.reading(path) as file:
-            cached = dataclasses.astuple(store.get(file, "codebook", Codebook))
-        if all(map(np.array_equal, cached, arrays)):
-            return key
-        key = digest([array.tobytes().hex() for array in arrays])
-    write(artifact(cache, "codebook", key), codebook=codebook)
-    return key
+    def _seed_cache(self, stage: str) -> str:
+        """The key under which that part is now cached: its own, unless that holds another."""
+        model, parts = self._model, self._model.parts
+        value, key = (
+            (parts.codebook, parts.codebook_key)
+            if parts and stage == "codebook"
+            else (model.detector, str(model.detector_key))
+        )
+        path = artifact(self._cache, stage, key)
+        write(draft := unfinished(path), **{stage: value})
+        if path.exists() and store.is_whole(path) and not filecmp.cmp(draft, path, shallow=False):
+            key = content_digest(draft.read_bytes())[:20]
+            (path := artifact(self._cache, stage, key)).parent.mkdir(exist_ok=True)
+        draft.replace(path)
+        return key

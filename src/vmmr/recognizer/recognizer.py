@@ -1,120 +1,103 @@
-"""The object that `vmmr.load` returns. Training scores its test rows with the same one."""
+"""The object that `vmmr.load` returns: a detector, a classifier, or one after the other."""
 
+import dataclasses
 import os
-from collections.abc import Iterable
 
 import numpy as np
 
-from vmmr.classify.decision import Answers, decide, make_shares, number_makes
-from vmmr.classify.held_out import PLAIN_OFFSET
-from vmmr.classify.logistic import logistic
-from vmmr.classify.mlp import Outputs
+from vmmr.data.boxes import Box, cut
 from vmmr.data.images import as_image
-from vmmr.data.labels import UNKNOWN_LABELS, composed
-from vmmr.errors import nearest_name
-from vmmr.methods.llc import Describer, Encoder
+from vmmr.data.labels import UNKNOWN, UNKNOWN_LABELS, composed
+from vmmr.detect.detector import detector_of
+from vmmr.detect.network import Network
+from vmmr.recognizer.classifier import Classifier
 from vmmr.recognizer.model_file import Model
 from vmmr.vehicle import Candidate, Vehicle, Verdict
 
 Picture = str | os.PathLike[str] | np.ndarray
 
-CANDIDATES = 5
-
 
 class Recognizer:
-    """Names the vehicle in a picture: a path, or a uint8 array, BGR or grey."""
+    """Finds and names the vehicles in a picture: a path, or a uint8 array, BGR or grey."""
 
     def __init__(self, model: Model) -> None:
-        self.settings, self.parts = model.settings, model.parts
-        self.classes = self.parts.classes
+        self.stored, self.settings, self.classes = model, model.settings, model.classes
         self.labels = [*self.classes, *UNKNOWN_LABELS]
-        self._numbers = {composed(label): number for number, label in enumerate(self.labels)}
-        self._makes, self._make_of = number_makes(self.parts.makes)
-        self._describe = Describer(self.settings)
-        self._encode = Encoder(self.settings, self.parts.codebook)
+        self.classifier = Classifier(model, model.parts) if model.parts else None
+        self.detector = (
+            detector_of(model.detector, model.settings.detector) if model.detector else None
+        )
+        self.threshold = model.settings.detector.least(neural=isinstance(model.detector, Network))
 
     def predict(self, image: Picture) -> list[Vehicle]:
-        """Every vehicle in the picture. A model without a detector takes it to be one."""
-        return [self.classify(image)]
+        """Every vehicle, the surest detection first. Without a detector, the picture is one."""
+        if not self.detector:
+            return [self.classify(image)]
+        frame = as_image(image)
+        boxes, odds = self.detector(frame).above(self.threshold)
+        found = zip(map(tuple, boxes.tolist()), odds.tolist(), strict=True)
+        return [self._detected(frame, box, confidence) for box, confidence in found]
 
     def classify(self, crop: Picture) -> Vehicle:
-        """The vehicle that fills the picture."""
+        """The vehicle that fills the picture. A detector alone says whether it holds one."""
         image = as_image(crop)
-        return self.vehicle(self.score(image), image.shape)
+        if self.classifier:
+            return self.classifier.vehicle(self.classifier.score(image), image.shape)
+        assert self.detector
+        odds = float(self.detector(image).confidence.max(initial=0))
+        vehicle = self._only_class((0, 0, image.shape[1], image.shape[0]), odds)
+        if odds >= self.threshold:
+            return vehicle
+        return dataclasses.replace(
+            vehicle,
+            label=UNKNOWN,
+            known=False,
+            confidence=1 - odds,
+            make=None,
+            make_confidence=None,
+        )
 
     def verify(self, crop: Picture, label: str) -> Verdict:
         """Whether the vehicle is of the class `label`, which its plate's record may claim."""
-        image = as_image(crop)
-        vehicle, answers, first = self._examine(self.score(image), image.shape)
-        number = int(self.targets([label])[0])
-        if number >= len(self.classes):
-            return Verdict("cannot tell", label, nearest_name(label, self.classes), vehicle)
-        if answers.label[0] == number and vehicle.confidence >= 0.5:
-            return Verdict("match", label, None, vehicle)
-        unlikely = number != answers.best[0] and first[number] < self.parts.thresholds.mismatch
-        accused = unlikely and answers.is_vehicle[0]
-        return Verdict("mismatch" if accused else "cannot tell", label, None, vehicle)
+        if self.classifier:
+            return self.classifier.verify(as_image(crop), label)
+        vehicle, taught = self.classify(crop), composed(label) == composed(self.classes[0])
+        agrees = taught and vehicle.known and vehicle.confidence >= 0.5
+        return Verdict(
+            "match" if agrees else "cannot tell",
+            label,
+            None if taught else self.classes[0],
+            vehicle,
+        )
 
-    def score(self, crop: np.ndarray) -> np.ndarray:
-        """(1, C + 3) SVM scores: the paper's first stage."""
-        return self.parts.svm(self._encode(self._describe(crop))[None])
-
-    def answer(self, scores: np.ndarray) -> tuple[Answers, Outputs]:
-        """The later stages, for any number of rows of scores."""
-        outputs = self.parts.mlps(scores)
-        return decide(scores, outputs, self.parts.thresholds, self.settings.unknown.rule), outputs
-
-    def vehicle(self, scores: np.ndarray, shape: tuple[int, ...]) -> Vehicle:
-        """All that follows from the `score` of a crop of this shape."""
-        return self._examine(scores, shape)[0]
-
-    def targets(self, labels: Iterable[str]) -> np.ndarray:
-        """Each label's place in `self.labels`. A class that was not taught is unknown."""
-        unknown = len(self.classes) + PLAIN_OFFSET
-        return np.array([self._numbers.get(composed(name), unknown) for name in labels], np.int64)
-
-    def _examine(
-        self, scores: np.ndarray, shape: tuple[int, ...]
-    ) -> tuple[Vehicle, Answers, np.ndarray]:
-        answers, outputs = self.answer(scores)
-        first, label = outputs.first[0], int(answers.label[0])
-        ranked = np.argsort(-scores[0, : len(self.classes)], kind="stable")[:CANDIDATES]
-        # The SVMs rank. Where the MLP disagrees, a runner-up is still never said to be surer.
-        shares = _with_share(first, ranked[0], answers.best_odds[0])
-        odds = np.minimum.accumulate(shares[ranked]) * answers.known_odds[0]
-        make, make_confidence = self._make(answers, shares)
-        vehicle = Vehicle(
-            box=(0, 0, shape[1], shape[0]),
-            label=self.labels[label],
-            known=label < len(self.classes),
-            confidence=float(answers.confidence[0]),
+    def _detected(self, frame: np.ndarray, box: Box, odds: float) -> Vehicle:
+        """A class is right only if the box holds a vehicle, so its confidence takes `odds` in."""
+        if not self.classifier:
+            return self._only_class(box, odds)
+        vehicle = self.classify(cut(frame, box))
+        # Plain `unknown` claims no vehicle, and is right of a false detection too.
+        confidence = odds * vehicle.confidence + (1 - odds) * (vehicle.label == UNKNOWN)
+        return dataclasses.replace(
+            vehicle,
+            box=box,
+            box_confidence=odds,
+            confidence=confidence,
             candidates=[
-                Candidate(self.classes[number], confidence)
-                for number, confidence in zip(ranked.tolist(), odds.tolist(), strict=True)
+                Candidate(each.label, odds * each.confidence) for each in vehicle.candidates
             ],
+            make_confidence=vehicle.make_confidence and odds * vehicle.make_confidence,
+        )
+
+    def _only_class(self, box: Box, odds: float) -> Vehicle:
+        label, make = self.classes[0], self.stored.makes[0] or None
+        return Vehicle(
+            box=box,
+            box_confidence=odds,
+            label=label,
+            known=True,
+            confidence=odds,
+            candidates=[Candidate(label, odds)],
             make=make,
-            make_confidence=make_confidence,
+            make_confidence=odds if make else None,
             type=None,
         )
-        return vehicle, answers, first
-
-    def _make(self, answers: Answers, classes: np.ndarray) -> tuple[str | None, float | None]:
-        """A known vehicle's class's make; an unknown one's likeliest."""
-        if not (self._makes and answers.is_vehicle[0]):
-            return None, None
-        shares, label = make_shares(classes, self._make_of), answers.label[0]
-        number = self._make_of[label] if label < len(self.classes) else shares.argmax()
-        if number < 0:
-            return None, None
-        as_sibling = logistic(self.parts.thresholds.sibling, shares[number])
-        odds = answers.known_odds[0] * shares[number] + answers.novel_odds[0] * as_sibling
-        return self._makes[number], float(odds)
-
-
-def _with_share(shares: np.ndarray, index: int, share: float) -> np.ndarray:
-    """`shares` with one of them replaced, and the others scaled to make up the whole."""
-    rest = shares.copy()
-    rest[index] = 0
-    rest *= (1 - share) / rest.sum()
-    rest[index] = share
-    return rest

@@ -9,8 +9,9 @@ import numpy as np
 
 from vmmr.classify.decision import RULES
 from vmmr.classify.metrics import Share, is_right, reliability
+from vmmr.report.detection_section import detection_section
 from vmmr.report.notes import FEW
-from vmmr.report.results import Result, Scored, Trial
+from vmmr.report.results import Outcome, Result, Scored, Trial
 from vmmr.report.tables import summary_row
 from vmmr.report.text import headline
 
@@ -18,7 +19,7 @@ _CURVE_POINTS = 200
 
 
 def render_page(
-    name: str, config: str, results: list[Result], selected: int, trial: Trial, notes: list[str]
+    name: str, config: str, results: list[Result], selected: int, outcome: Outcome, notes: list[str]
 ) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("vmmr.report"),
@@ -28,31 +29,40 @@ def render_page(
         lstrip_blocks=True,
     )
     environment.filters["number"] = _number
+    trial, survey = outcome.trial, outcome.survey
+    return environment.get_template("report.html").render(
+        name=name,
+        config=config,
+        notes=notes,
+        table=outcome.table,
+        settings=outcome.model.settings,
+        sweep=[(result.columns, summary_row(result)) for result in results],
+        selected=selected,
+        detection=detection_section(survey, outcome.table) if survey else None,
+        classifies=trial is not None,
+        **(_classifier_sections(trial) if trial else {}),
+    )
+
+
+def _classifier_sections(trial: Trial) -> dict[str, Any]:
     scored, figures = trial.scored, trial.figures.scored
     answers = trial.answers(scored)
     right = is_right(answers.label, scored.targets, len(trial.model.classes))
     stood_in = not figures.refused.total
     open_set = trial.with_stand_ins if stood_in else scored
-    return environment.get_template("report.html").render(
-        name=name,
-        config=config,
-        notes=notes,
-        basis=trial.basis,
-        table=trial.table,
-        settings=trial.model.settings,
-        thresholds=trial.model.parts.thresholds,
-        figures=figures,
-        headline=headline(figures),
-        sweep=[(result.columns, summary_row(result)) for result in results],
-        selected=selected,
-        stood_in=stood_in,
-        rules={rule: trial.measure(open_set, rule) for rule in RULES},
-        curves={rule: _kept_against_refused(trial, open_set, rule) for rule in RULES},
-        reliability=reliability(answers.confidence, right).tolist(),
-        classes=_classes(trial, answers.best, answers.label),
-        few=FEW,
-        confusion=_confusion(trial.model.labels, scored.targets, answers.label),
-    )
+    return {
+        "basis": trial.basis,
+        "thresholds": trial.model.parts.thresholds,
+        "figures": figures,
+        "headline": headline(figures),
+        "stood_in": stood_in,
+        "rules": {rule: trial.measure(open_set, rule) for rule in RULES},
+        "curves": {rule: _kept_against_refused(trial, open_set, rule) for rule in RULES},
+        "reliability": reliability(answers.confidence, right).tolist(),
+        "classes": _classes(trial, answers.best, answers.label),
+        "few": FEW,
+        "confusion": _confusion(trial.model.labels, scored.targets, answers.label),
+    }
 
 
 def _number(value: float, form: str = ".1%") -> str:

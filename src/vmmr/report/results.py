@@ -11,7 +11,9 @@ from vmmr.classify.held_out import PLAIN_OFFSET, HeldOut
 from vmmr.classify.metrics import Figures, measure
 from vmmr.classify.mlp import Outputs
 from vmmr.data.columns import Table
+from vmmr.recognizer.classifier import Classifier
 from vmmr.recognizer.recognizer import Recognizer
+from vmmr.report.frames import FrameFigures, Survey
 from vmmr.report.timing import Timing
 
 
@@ -32,13 +34,14 @@ class TrialFigures(NamedTuple):
     scored: Figures  # on the test rows, or else as `validated`
     validated: Figures  # by cross-validation on the training rows
     tested: bool
+    frames: FrameFigures = FrameFigures()
 
 
 @dataclass(frozen=True)
 class Trial:
-    """One setting with one seed."""
+    """The classifier of one setting with one seed, on the given boxes."""
 
-    model: Recognizer
+    model: Classifier
     table: Table
     held_out: HeldOut
     crossed: Outputs
@@ -96,6 +99,22 @@ class Trial:
 
 
 @dataclass(frozen=True)
+class Outcome:
+    """One setting with one seed. It has a classifier's trial, a detector's survey, or both."""
+
+    model: Recognizer
+    table: Table
+    trial: Trial | None
+    survey: Survey | None
+
+    @property
+    def figures(self) -> TrialFigures:
+        unscored = TrialFigures(Figures(), Figures(), bool(self.table.test_rows))
+        figures = self.trial.figures if self.trial else unscored
+        return figures._replace(frames=self.survey.figures) if self.survey else figures
+
+
+@dataclass(frozen=True)
 class Result:
     """One setting, with all its seeds."""
 
@@ -104,13 +123,14 @@ class Result:
     timing: Timing
 
     def values(self, name: str, *, validated: bool = False) -> np.ndarray:
-        """One of the `Figures`, for each seed."""
-        found = (getattr(seed.validated if validated else seed.scored, name) for seed in self.seeds)
+        """One of the `Figures` or `FrameFigures`, for each seed."""
+        kind = "frames" if name in FrameFigures._fields else "validated" if validated else "scored"
+        found = (getattr(getattr(seed, kind), name) for seed in self.seeds)
         return np.array([getattr(figure, "value", figure) for figure in found])
 
 
 def select(results: list[Result]) -> int:
-    """The setting with the best cross-validated accuracy, then open accuracy, then the first.
+    """The setting with the best cross-validated accuracy, open accuracy and average precision.
 
     Rows that differ only in a swept seed are judged together, so no seed is picked for its luck.
     """
@@ -122,7 +142,7 @@ def select(results: list[Result]) -> int:
         alike = [result for result in results if setting(result) == setting(results[index])]
         return [
             np.nan_to_num([result.values(name, validated=True) for result in alike]).mean()
-            for name in ("accuracy", "open_accuracy")
+            for name in ("accuracy", "open_accuracy", "cv_average_precision")
         ]
 
     return max(range(len(results)), key=merit)

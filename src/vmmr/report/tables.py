@@ -1,4 +1,4 @@
-"""summary.csv and predictions.csv. docs/formats.md lists their columns."""
+"""The CSV files of a run. docs/formats.md lists their columns."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -7,11 +7,23 @@ from pathlib import Path
 from typing import IO, Any
 
 from vmmr.classify.metrics import is_right
+from vmmr.data.columns import Table
+from vmmr.data.table import CORNERS
 from vmmr.report.cells import CsvWriter
-from vmmr.report.results import Result, Trial
+from vmmr.report.frames import Sighting
+from vmmr.report.results import Outcome, Result, Trial
 
-_FIGURES = ("accuracy", "mean_class_accuracy", "accuracy_s2", "open_accuracy", "auroc", "ece")
+_FIGURES: tuple[str, ...] = (
+    "accuracy",
+    "mean_class_accuracy",
+    "accuracy_s2",
+    "open_accuracy",
+    "auroc",
+    "ece",
+)
+_FIGURES += ("frame_accuracy", "average_precision", "recall", "precision")
 _PREDICTIONS = "path x1 y1 x2 y2 true_label label known confidence right best_class best_class_s2"
+_FROM_FRAMES = "found_x1 found_y1 found_x2 found_y2 overlap box_confidence frame_label"
 
 
 def summary_row(result: Result) -> dict[str, Any]:
@@ -21,15 +33,16 @@ def summary_row(result: Result) -> dict[str, Any]:
     accuracy = first.scored.accuracy
     low, high = accuracy.interval if accuracy.total else (math.nan, math.nan)
     row |= {
-        "frame_accuracy": None,
         "ms_per_image": result.timing.classify,
         "ms_per_image_s1": result.timing.first_stage,
+        "ms_per_detection": result.timing.detect,
         "accuracy_low": low,
         "accuracy_high": high,
         "known_vehicles": accuracy.total,
         "unknown_vehicles": first.scored.refused.total,
         "scored_on": "test" if first.tested else "cross-validation",
         "cv_accuracy": float(result.values("accuracy", validated=True).mean()),
+        "cv_average_precision": float(result.values("cv_average_precision").mean()),
     }
     if len(result.seeds) > 1:
         row |= {f"{name}_sd": float(result.values(name).std(ddof=1)) for name in _FIGURES}
@@ -46,33 +59,61 @@ def write_summary(path: Path, results: list[Result], selected: int) -> None:
 @contextmanager
 def predictions_writer(
     path: Path, swept: list[str]
-) -> Iterator[Callable[[dict[str, Any], Trial], None]]:
-    """A function that adds the answers of a trial, given its values of the `swept` columns."""
+) -> Iterator[Callable[[dict[str, Any], Outcome], None]]:
+    """A function that adds the answers of a model, given its values of the `swept` columns."""
 
-    def write(columns: dict[str, Any], trial: Trial) -> None:
-        table, labels, scored = trial.table, trial.model.labels, trial.scored
-        answers, classes = trial.answers(scored), len(trial.model.classes)
-        setting = columns | {"seed": trial.model.settings.seed}
-        right = is_right(answers.label, scored.targets, classes)
-        second_stage = scored.outputs.first.argmax(axis=1)
-        for i, row in enumerate(trial.rows):
-            values = (
-                table.shown(table.paths[row]),
-                *table.boxes[row],
-                table.labels[row],
-                labels[answers.label[i]],
-                answers.label[i] < classes,
-                float(answers.confidence[i]),
-                right[i],
-                labels[answers.best[i]],
-                labels[second_stage[i]],
+    def write(columns: dict[str, Any], outcome: Outcome) -> None:
+        table, setting = outcome.table, columns | {"seed": outcome.model.settings.seed}
+        sightings = outcome.survey.sightings if outcome.survey else []
+        seen = {(each.scene.path, *each.box): _from_frame(each) for each in sightings}
+        answers = (
+            _answers(outcome.trial) if outcome.trial else ((row, ()) for row in table.test_rows)
+        )
+        for row, answer in answers:
+            path, box = table.paths[row], table.boxes[row]
+            values = (table.shown(path), *box, table.labels[row], *answer)
+            writer.write(
+                setting | dict(zip(names, values, strict=False)) | seen.get((path, *box), {})
             )
-            writer.write(setting | dict(zip(names, values, strict=True)))
 
     names = _PREDICTIONS.split()
     with _opened(path) as stream:
-        writer = CsvWriter(stream, list(dict.fromkeys([*swept, "seed", *names])))
+        writer = CsvWriter(
+            stream, list(dict.fromkeys([*swept, "seed", *names, *_FROM_FRAMES.split()]))
+        )
         yield write
+
+
+def _answers(trial: Trial) -> Iterator[tuple[int, tuple[Any, ...]]]:
+    labels, scored, classes = trial.model.labels, trial.scored, len(trial.model.classes)
+    answers, second_stage = trial.answers(scored), scored.outputs.first.argmax(axis=1)
+    right = is_right(answers.label, scored.targets, classes)
+    for i, row in enumerate(trial.rows):
+        label, confidence = answers.label[i], float(answers.confidence[i])
+        best = labels[answers.best[i]], labels[second_stage[i]]
+        yield row, (labels[label], label < classes, confidence, right[i], *best)
+
+
+def _from_frame(each: Sighting) -> dict[str, Any]:
+    values = (*(each.found or [None] * 4), each.overlap, each.confidence, each.answer)
+    return dict(zip(_FROM_FRAMES.split(), values, strict=True))
+
+
+def write_boxes(path: Path, table: Table) -> None:
+    """The table as a dataset, without the rows whose vehicle is the whole picture."""
+    makes, whole = dict(zip(table.classes, table.makes, strict=True)), set(table.unboxed)
+    with _opened(path) as stream:
+        writer = CsvWriter(stream, ["path", "label", "make", "split", *CORNERS])
+        for row, label in enumerate(table.labels):
+            if row not in whole:
+                split = "test" if table.tested[row] else "train"
+                cells = {
+                    "path": table.paths[row],
+                    "label": label,
+                    "make": makes.get(label),
+                    "split": split,
+                }
+                writer.write(cells | dict(zip(CORNERS, table.boxes[row], strict=True)))
 
 
 def _opened(path: Path) -> IO[str]:

@@ -1,5 +1,7 @@
 """The thresholds of all rules for unknown vehicles, and the curves that calibrate confidence."""
 
+import numpy as np
+
 from vmmr.classify.decision import number_makes
 from vmmr.classify.held_out import HeldOut
 from vmmr.classify.mlp import Mlps, Outputs
@@ -14,7 +16,7 @@ def run(job: Job, threads: int) -> None:
         read(scores, "held_out", HeldOut),
         read(mlps, "mlps", Mlps),
         read(mlps, "crossed", Outputs),
-        number_makes(job.attachment)[1],
+        number_makes([job.attachment[c] for c in read(scores, "taught", np.ndarray)])[1],
         **job.settings.unknown.model_dump(exclude={"rule"}),
     )
     write(job.output, thresholds=thresholds)

@@ -1,0 +1,153 @@
+"""The YOLO layout: a file of boxes for each photo, and data.yaml or classes.txt to name them."""
+
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from vmmr.data.labels import clean_label
+from vmmr.data.listing import list_folder, photos_under
+from vmmr.data.rows import SPLITS, WHOLE, Dataset, Row, assemble
+from vmmr.errors import DatasetError
+from vmmr.text import read_text
+
+_LIMIT_MB = 50
+_NAMES = ("classes.txt", "labels/classes.txt", "obj.names")
+
+
+def find_yolo(folder: Path) -> Path | None:
+    """The file that describes the folder's dataset, if that has this layout."""
+    listing = list_folder(folder)
+    files = {name.lower(): folder / name for name in listing.others}
+    for name in ("data.yaml", "dataset.yaml", "data.yml", "dataset.yml"):
+        if name in files:
+            return files[name]
+    if {"images", "labels"} <= set(listing.folders) or listing.photos:
+        described = (path for name, path in files.items() if name.endswith((".yaml", ".yml")))
+        named = (path for path in described if b"names" in path.read_bytes())
+        return next(named, None) or next(filter(Path.is_file, map(folder.joinpath, _NAMES)), None)
+    return None
+
+
+def read_yolo(path: Path) -> Dataset:
+    """`path` is data.yaml, or a file with a class on each line."""
+    root = path.parent.resolve()
+    if path.suffix.lower() in (".yaml", ".yml"):
+        names, splits = _read_description(path, root)
+    else:
+        root = root.parent if root.name == "labels" else root
+        names = dict(enumerate(read_text(path, limit_mb=1).strip().splitlines()))
+        splits = {photo: _split_of(photo, root) for photo in photos_under(root)}
+    rows = []
+    for photo, split in splits.items():
+        boxes = _read_boxes(photo, split, names)
+        rows += boxes or [Row(photo, "", split)]
+    if not any(row.label for row in rows):
+        raise DatasetError(
+            f"{path} describes a YOLO dataset, but none of its {len(splits)} photos has a box. "
+            "Expected labels/ beside images/, with a .txt file named like each photo."
+        )
+    return assemble(rows, 0, root)
+
+
+def _read_description(path: Path, root: Path) -> tuple[dict[int, str], dict[str, str]]:
+    """The class names by number, and each photo's split."""
+    try:
+        content = yaml.load(read_text(path, limit_mb=1), yaml.BaseLoader)
+        entries: dict[str, Any] = {key.strip().lower(): value for key, value in content.items()}
+        listed = entries["names"]
+        pairs = enumerate(listed) if isinstance(listed, list) else listed.items()
+        names = {int(number): name.strip() for number, name in pairs}
+    except yaml.YAMLError as error:
+        raise DatasetError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    except (AttributeError, KeyError, ValueError):
+        raise DatasetError(
+            f"{path} does not describe a YOLO dataset: that needs `names`, as a list or by number."
+        ) from None
+    base = root / str(entries.get("path", "")).replace("\\", "/")
+    splits: dict[str, str] = {}
+    # Training first: a `val` that repeats it then holds no photo of its own.
+    for key in sorted(entries.keys() & SPLITS, key=lambda key: (SPLITS[key] != "train", key)):
+        for entry in entries[key] if isinstance(entries[key], list) else [entries[key]]:
+            if str(entry).lower() in ("", "null", "~", "none"):
+                continue
+            found = _locate(str(entry), root, base)
+            if found is None and SPLITS[key] != "test":  # exports list one whether it exists or not
+                raise DatasetError(f"{path} gives {key} as {entry}, which is nowhere in {root}.")
+            for photo in _photos(found, root) if found else []:
+                splits.setdefault(photo, SPLITS[key])
+    if not splits:
+        raise DatasetError(f"{path} leads to no photos. Give `train` as a folder of them.")
+    return names, splits
+
+
+def _locate(entry: str, root: Path, base: Path) -> Path | None:
+    """Paths are often from the author's machine, or start with a `..` too many.
+
+    So the longest end of the path that exists in the dataset's own folder comes first.
+    """
+    given = Path(entry.strip().replace("\\", "/"))
+    parts = [part for part in given.parts if part not in ("..", "/")]
+    ends = ["/".join(parts[start:]) for start in range(max(len(parts), 1))]
+    if len(ends) > 1 and ends[-1].lower() == "images":
+        ends.pop()  # alone, it may be the folder of all splits
+    inside = [root / end for end in ends]
+    twins = {"val": "valid", "valid": "val"}
+    inside += [root.joinpath(*(twins.get(part, part) for part in end.split("/"))) for end in ends]
+    return next(filter(os.path.exists, [*inside, base / given, root / given]), None)
+
+
+def _photos(place: Path, root: Path) -> list[str]:
+    """Of a folder, or of a file that lists them."""
+    if place.is_dir():
+        return photos_under(Path(os.path.normpath(place)))
+    lines = filter(str.strip, read_text(place, limit_mb=_LIMIT_MB).splitlines())
+    return [os.path.normpath(_locate(line, root, place.parent) or root / line) for line in lines]
+
+
+def _split_of(photo: str, root: Path) -> str:
+    folders = Path(photo).relative_to(root).parts[:-1]
+    return next((SPLITS[name.lower()] for name in folders if name.lower() in SPLITS), "train")
+
+
+def _read_boxes(photo: str, split: str, names: dict[int, str]) -> list[Row]:
+    """No file means no vehicle."""
+    stem = os.path.splitext(photo)[0]  # noqa: PTH122 (a Path for each would cost more than the file)
+    mirrored = f"{os.sep}labels{os.sep}".join(stem.rsplit(f"{os.sep}images{os.sep}", 1))
+    path = next(filter(os.path.isfile, (f"{mirrored}.txt", f"{stem}.txt")), None)
+    rows = []
+    for number, line in enumerate(
+        read_text(Path(path), limit_mb=_LIMIT_MB).splitlines() if path else [], 1
+    ):
+        try:
+            if line.strip() and not line.lstrip().startswith("#"):
+                label, box = _parse(line, names)
+                rows.append(Row(photo, label, split, box, measured_on=WHOLE))
+        except ValueError as fault:
+            raise DatasetError(f"{path}, line {number}: {fault}") from None
+    return list(dict.fromkeys(rows))
+
+
+def _parse(line: str, names: dict[int, str]) -> tuple[str, tuple[float, float, float, float]]:
+    """A box, perhaps with a confidence after it, or the points of an outline."""
+    cells = line.split() if len(line.split()) > 1 else line.split(";" if ";" in line else ",")
+    try:
+        kind, *values = (float(cell.strip(",").replace(",", ".")) for cell in cells)
+    except ValueError:
+        values = []
+    if len(values) < 4 or (len(values) > 5 and len(values) % 2) or not math.isfinite(sum(values)):
+        raise ValueError(f"expected `class cx cy w h`, but found {line.strip()[:60]!r}.")
+    if not names.get(kind):  # type: ignore[call-overload]
+        raise ValueError(
+            f"there is no class {cells[0]}. The {len(names)} names are numbered from 0."
+        )
+    if len(values) > 5:
+        box = min(values[::2]), min(values[1::2]), max(values[::2]), max(values[1::2])
+    else:
+        x, y, width, height = values[:4]
+        box = x - width / 2, y - height / 2, x + width / 2, y + height / 2
+    if max(map(abs, box)) > 2:
+        raise ValueError("the box is in pixels. Give it in fractions of the picture, from 0 to 1.")
+    return clean_label(names[int(kind)]), box

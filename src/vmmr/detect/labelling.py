@@ -1,0 +1,47 @@
+"""Model-labelled boxes: what a network's detections say of a frame that came with none."""
+
+import numpy as np
+
+from vmmr.data.boxes import Box
+from vmmr.data.scenes import Scene
+from vmmr.detect.matching import Detections
+
+SURE, POSSIBLE = 0.8, 0.2  # confidences
+RIVAL = (
+    0.5  # of the largest vehicle's area: with a second one as large, the label could be either's
+)
+MINOR = 0.1  # of that area: a smaller vehicle is in the background
+
+
+def main_vehicle(found: Detections) -> Box | str:
+    """The box that the frame's label goes to, or why there is none."""
+    boxes = found.above(SURE).boxes
+    areas = _areas(boxes)
+    if not len(boxes):
+        return "the detector finds no vehicle in it. Give its box, or remove it."
+    if np.count_nonzero(areas > RIVAL * areas.max()) > 1:
+        return "two of its vehicles are of much the same size. Give the box of the labelled one."
+    return tuple(boxes[areas.argmax()].tolist())
+
+
+def boxed(scene: Scene, found: Detections) -> Scene:
+    """An unboxed scene with the vehicles that stand out in it. Only the main one has a label.
+
+    Doubtful and distant vehicles, and those that the frame's side cuts, count neither way. Nor
+    does a frame in which none is found, since its label says that there is one.
+    """
+    boxes, confidence = found.above(POSSIBLE)
+    areas, sure = _areas(boxes), confidence >= SURE
+    largest = areas[sure].max(initial=0)
+    cut = (boxes[:, 0] < 0.01 * scene.size[0]) | (boxes[:, 2] > 0.99 * scene.size[0])
+    clear = sure & (areas >= np.where(cut, RIVAL, MINOR) * largest)
+    kept, main = list(map(tuple, boxes[clear].tolist())), main_vehicle(found)
+    return scene._replace(
+        boxes=kept,
+        labels=[scene.labels[0] if box == main else "" for box in kept],
+        ignored=list(map(tuple, boxes[~clear].tolist())) if kept else [(0, 0, *scene.size)],
+    )
+
+
+def _areas(boxes: np.ndarray) -> np.ndarray:
+    return (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)

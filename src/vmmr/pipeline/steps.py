@@ -1,0 +1,79 @@
+"""The steps of a plan, as planners add them.
+
+A step's key covers its stage's source, the settings that `_READS` lists, and whatever else the
+planner names as its content. Steps with one key are one step, so the points of a sweep, and
+separate runs, share all that they have in common.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from vmmr.config.reading import as_values
+from vmmr.config.settings import Settings
+from vmmr.pipeline.keys import digest, source_digest, stage_module
+from vmmr.pipeline.plan import Needs, Step, artifact
+
+_CLEANING = ("detector.clahe", "detector.median")
+_LEARNING = ("components", "parts", "cost", "smallest")
+SHAPE_A_DPM = (*_CLEANING, *(f"detector.{name}" for name in _LEARNING))
+_DESCRIBING = ("preprocess.", "descriptors.")
+_ENCODING = (*_DESCRIBING, "codebook.mirror", "encoding.")
+_READS = {
+    "network": ("detector.network",),
+    "detector": (*SHAPE_A_DPM, "seed"),
+    "detections": (*_CLEANING, "detector.cascade"),
+    "descriptors": _DESCRIBING,
+    "sample": (*_DESCRIBING, "codebook.sample", "seed"),
+    "codebook": ("codebook.words", "codebook.mirror", "codebook.iterations", "seed"),
+    "codes": _ENCODING,
+    "detected_codes": (*_ENCODING, "detector.threshold"),
+    "scores": ("svm.", "seed"),
+    "mlps": ("mlp.", "seed"),
+    "thresholds": ("unknown.turn_away", "unknown.t1", "unknown.t2"),
+    "report": (),
+}
+
+
+class Steps:
+    def __init__(self, cache: Path) -> None:
+        self.steps: dict[tuple[str, str], Step] = {}
+        self.attachments: dict[str, Any] = {}
+        self._cache = cache
+
+    def add(
+        self,
+        stage: str,
+        settings: Settings,
+        content: Any,
+        inputs: dict[str, list[str]],
+        attachment: str | None,
+        task: str,
+        asked: Needs,
+    ) -> str:
+        """Returns the step's key."""
+        key, source = _key(stage, settings, content), source_digest(stage_module(stage))
+        step = Step(stage, key, source, read_by(stage, settings), inputs, attachment, task, asked)
+        self.steps.setdefault((stage, key), step)
+        return key
+
+    def attach(self, value: Any) -> str:
+        """Returns the name under which jobs find `value`."""
+        name = digest(value)
+        self.attachments[name] = value
+        return name
+
+    def threads_for(self, stage: str, settings: Settings, contents: list[Any]) -> int:
+        """For each shard. Many jobs fill the cores best at a thread each; a few leave them idle."""
+        paths = (artifact(self._cache, stage, _key(stage, settings, each)) for each in contents)
+        return 1 if sum(not path.exists() for path in paths) > 3 else 4
+
+
+def read_by(stage: str, settings: Settings) -> dict[str, Any]:
+    values = as_values(settings)
+    if settings.encoding.search == "exact":
+        del values["encoding.comparisons"]
+    return {key: value for key, value in values.items() if key.startswith(_READS[stage])}
+
+
+def _key(stage: str, settings: Settings, content: Any) -> str:
+    return digest(source_digest(stage_module(stage)), read_by(stage, settings), content)
