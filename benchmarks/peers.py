@@ -16,11 +16,10 @@ from threadpoolctl import threadpool_limits
 
 import vmmr
 from benchmarks.measure import PHOTOS, Run, compile_kernels, print_table, side_by_side, timed, train
-from benchmarks.vlfeat_stack import FaissLists, KdForest, Stack
+from benchmarks.vlfeat_stack import FaissLists, KdForest, Stack, plain_words
 from vmmr.classify import svm
 from vmmr.classify.codes import directions
 from vmmr.classify.first_stage import usual_cost
-from vmmr.config.reading import build
 from vmmr.data.dataset import read_dataset
 from vmmr.data.demo import write_demo
 from vmmr.data.scan import Crop, load_crops, scan
@@ -49,7 +48,7 @@ def main() -> None:
 
 def measure(dataset: Path, scratch: Path) -> Rows:
     compile_kernels(scratch)
-    run = train(dataset, scratch / "cold")
+    run = train(dataset, scratch / "cold", "detector.kind=none")
     model, rows = vmmr.load(run.model), scan(read_dataset(dataset), None, threads=2).crops
     crops = [crop.copy() for crop in _pixels(rows[:: max(len(rows) // TIMED_CROPS, 1)])]
     cv2.setNumThreads(1)
@@ -73,18 +72,13 @@ def _row(job: str, ours: float, theirs: float, unit: str, *remarks: str) -> tupl
 
 
 def _classify(model: Recognizer, crops: list[np.ndarray], run: Run, photos: int) -> Rows:
-    # The peer gets words of its own kind: plain SIFT, at VLFeat's scale.
-    plain = Describer(build({"descriptors.root": False, "preprocess.gamma": 1}))
-    sample = np.concatenate([plain(crop)[0] for crop in crops])
-    count = model.settings.codebook.words
-    words = learn_codebook(sample, words=count, mirror=False, iterations=8, seed=0).words
-    words = words * np.float32(512 / 240)
-    scores = model.score(crops[0])
+    words = plain_words(crops, model.settings.codebook.words)
+    scores = model.classifier.score(crops[0])
     rivals = {
         "vmmr": model.classify,
         "kd-tree": Stack(model.settings, words, KdForest(words, 100)),
         "faiss": Stack(model.settings, words, FaissLists(words)),
-        "later": lambda crop: model.vehicle(scores, crop.shape),
+        "later": lambda crop: model.classifier.vehicle(scores, crop.shape),
     }
     seconds = side_by_side(rivals, crops)
     ours = seconds["vmmr"]
@@ -116,7 +110,7 @@ def _descriptors(model: Recognizer, crops: list[np.ndarray]) -> Rows:
 
 
 def _recall(model: Recognizer, crops: list[np.ndarray]) -> Rows:
-    book, describe = model.parts.codebook, Describer(model.settings)
+    book, describe = model.stored.parts.codebook, Describer(model.settings)
     described = [describe(crop)[0] for crop in crops[::10]]
     everything = np.concatenate(described)
     truth = Exact(book.words).nearest(everything, 5)
@@ -135,9 +129,12 @@ def _recall(model: Recognizer, crops: list[np.ndarray]) -> Rows:
 
 def _svm(model: Recognizer, rows: list[Crop]) -> Rows:
     rows = [row for row in rows if row.label in model.classes]
-    describe, encode = Describer(model.settings), Encoder(model.settings, model.parts.codebook)
+    describe, encode = (
+        Describer(model.settings),
+        Encoder(model.settings, model.stored.parts.codebook),
+    )
     codes = np.array(list(in_order(lambda crop: encode(describe(crop)), _pixels(rows), 2)))
-    targets = model.targets(row.label for row in rows)
+    targets = model.classifier.targets(row.label for row in rows)
     test = np.array([row.split == "test" for row in rows])
     test = test if test.any() else np.arange(len(rows)) % 4 == 0
     known, taught = codes[~test], targets[~test]

@@ -32,7 +32,7 @@ class Trained:
     """A run, and what its model says of the dataset's test rows."""
 
     def __init__(self, dataset: Path, results: Path, name: str, *settings: str) -> None:
-        self.run: Run = train(dataset, results, *settings, name=name)
+        self.run: Run = train(dataset, results, "detector.kind=none", *settings, name=name)
         self.model = vmmr.load(self.run.model)
         rows = scan(read_dataset(dataset), None, threads=2).crops
         self.rows = [row for row in rows if row.split == "test"]
@@ -42,9 +42,10 @@ class Trained:
 
     @cached_property
     def by_rule(self) -> dict[str, Figures]:
-        scores = np.concatenate([self.model.score(crop) for crop in self.crops()])
-        outputs, thresholds = self.model.parts.mlps(scores), self.model.parts.thresholds
-        targets = self.model.targets(row.label for row in self.rows)
+        model = self.model.classifier
+        scores = np.concatenate([model.score(crop) for crop in self.crops()])
+        outputs, thresholds = model.parts.mlps(scores), model.parts.thresholds
+        targets = model.targets(row.label for row in self.rows)
         return {
             rule: measure(decide(scores, outputs, thresholds, rule), outputs.first, targets)
             for rule in RULES

@@ -8,13 +8,24 @@ import cv2
 import faiss
 import numpy as np
 
+from vmmr.config.reading import build
 from vmmr.config.settings import Settings
+from vmmr.features.codebook import learn_codebook
 from vmmr.features.dense_sift import DenseSift, smooth
+from vmmr.methods.llc import Describer
 
 Search = Callable[[np.ndarray, int], np.ndarray]
 
 _FLOAT, _L2 = 1, 1  # VL_TYPE_FLOAT and VlDistanceL2
 _POINTER, _SIZE = ctypes.c_void_p, ctypes.c_ulonglong
+
+
+def plain_words(crops: list[np.ndarray], count: int) -> np.ndarray:
+    """Words of the peer's own kind: plain SIFT, at VLFeat's scale."""
+    plain = Describer(build({"descriptors.root": False, "preprocess.gamma": 1}))
+    sample = np.concatenate([plain(crop)[0] for crop in crops])
+    words = learn_codebook(sample, words=count, mirror=False, iterations=8, seed=0).words
+    return words * np.float32(512 / 240)
 
 
 class KdForest:

@@ -134,6 +134,32 @@ def store(typing: Any, array: Any, offset: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def add_four(typing: Any, array: Any, offset: Any, vector: Any) -> Any:
+    """Add the first four lanes to the four floats at `offset`."""
+    half = ir.VectorType(ir.FloatType(), 4)
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _address(context, builder, signature, values, half)
+        low = builder.shuffle_vector(values[2], values[2], ir.VectorType(_I32, 4)([0, 1, 2, 3]))
+        builder.store(builder.fadd(builder.load(address, align=1, typ=half), low), address, align=1)
+
+    return types.void(array, types.intp, _FLOATS), build
+
+
+@intrinsic
+def four(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    """These floats in the first four lanes, and zeros in the others."""
+
+    def build(builder: Any, *scalars: Any) -> Any:
+        vector = _FLOATS.llvm(None)
+        for lane, scalar in enumerate(scalars):
+            vector = builder.insert_element(vector, scalar, _I32(lane))
+        return vector
+
+    return _emit(_FLOATS, (types.float32,) * 4, build)
+
+
+@intrinsic
 def splat(typing: Any, scalar: Any) -> Any:
     """`scalar` in every lane."""
     vector = _vector_of(scalar)

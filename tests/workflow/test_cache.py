@@ -121,7 +121,9 @@ def test_a_reused_codebook_encodes_only_the_shards_of_a_new_class(project, model
     assert jobs == AFTER_CODES
     grown = vmmr.load(project.model)
     assert grown.classify(project.photos / new[0]["path"]).label == "New"
-    np.testing.assert_array_equal(grown.parts.codebook.words, model.parts.codebook.words)
+    np.testing.assert_array_equal(
+        grown.stored.parts.codebook.words, model.stored.parts.codebook.words
+    )
 
 
 @pytest.mark.slow

@@ -82,12 +82,15 @@ def _direction(dx: np.float32, dy: np.float32, odd: bool) -> np.int32:
 
 @inlined
 def _vote(grey: np.ndarray, cell: int, rows: int, columns: int) -> np.ndarray:
-    """(rows + 2, 18, stride) histograms. The first row and column lie before the picture."""
+    """(rows + 3, 18, stride) histograms. The first row and column lie before the picture.
+
+    The pixels between the centres of four cells all vote for those four. So they add to one small
+    table, four weights at a time, which is dealt out to the cells when its rows are done.
+    """
     height, width = grey.shape
-    stride, half = columns + 2 + LANES, (cell + 1) // 2
-    votes = np.zeros((rows + 3, 18, stride), np.float32)
-    flat, f, u = votes.reshape(-1), np.float32, np.uint64
-    # Shifted by half a cell, so that each run of `cell` pixels lies between two cells' centres.
+    half, f, u = (cell + 1) // 2, np.float32, np.uint64
+    votes = np.zeros((rows + 3, 18, columns + 2 + LANES), np.float32)
+    between = np.zeros((columns + 1, 18, 4), np.float32)
     lengths = np.zeros((columns + 2) * cell, np.float32)
     places = np.zeros((columns + 2) * cell, np.int32)
     length, place = lengths[half + 1 :], places[half + 1 :]
@@ -97,21 +100,33 @@ def _vote(grey: np.ndarray, cell: int, rows: int, columns: int) -> np.ndarray:
         for x in range(width - 2):
             dx, dy = f(right[x]) - f(left[x]), f(down[x]) - f(up[x])
             length[x] = math.sqrt(dx * dx + dy * dy)
-            place[x] = _direction(dx, dy, (x + y) & 1 == 1) * np.int32(stride)
-        row, lower = (y + half) // cell, f(((y + half) % cell + centre) / cell)
+            place[x] = _direction(dx, dy, (x + y) & 1 == 1)
+        lower = ((y + half) % cell + centre) / cell
         # A phase at a time: neighbours mostly vote alike, and would wait for each other's sums.
         for phase in range(cell):
-            later = f((phase + centre) / cell)
-            a, b = (f(1) - lower) * (f(1) - later), (f(1) - lower) * later
-            c, d = lower * (f(1) - later), lower * later
+            later = (phase + centre) / cell
+            shares = simd.four(
+                (1 - lower) * (1 - later), (1 - lower) * later, lower * (1 - later), lower * later
+            )
             for column in range(columns + 1):
                 pixel = u(column * cell + phase)
-                at, size = u(row * 18 * stride + column + places[pixel]), lengths[pixel]
-                flat[at] += a * size
-                flat[at + u(1)] += b * size
-                flat[at + u(18 * stride)] += c * size
-                flat[at + u(18 * stride + 1)] += d * size
+                simd.add_four(
+                    between, 4 * (18 * column + places[pixel]), shares * simd.splat(lengths[pixel])
+                )
+        if (y + half + 1) % cell == 0 or y == height - 2:
+            _deal_out(between, votes[(y + half) // cell], votes[(y + half) // cell + 1])
     return votes
+
+
+@inlined
+def _deal_out(between: np.ndarray, upper: np.ndarray, lower: np.ndarray) -> None:
+    for k in range(18):
+        above = below = np.float32(0)
+        for column in range(len(between)):
+            upper[k, column] += above + between[column, k, 0]
+            lower[k, column] = below + between[column, k, 2]
+            above, below = between[column, k, 1], between[column, k, 3]
+    between.reshape(-1)[:] = 0
 
 
 @inlined
