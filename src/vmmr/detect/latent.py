@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vmmr.detect.components import with_parts
 from vmmr.detect.filters import LOWEST, Filters
 from vmmr.detect.frames import Frame
 from vmmr.detect.mining import Miner
@@ -22,6 +23,8 @@ from vmmr.threads import in_order
 
 POSITIVE = 2.0  # what a missed vehicle costs, against a false one
 LOSS = 0.15  # the share of barely acceptable placements that one gate of the cascade may stop
+KEPT = 0.5  # of a trained root stays when parts join it, so that it still tells where to go on
+PART_COST = 0.4  # of the roots' C: with parts, a row is longer and needs less
 HARD = 5  # negatives that a frame gives to a component, once the filters have settled
 BATCH = 64  # frames between two fits, by then
 SPARE = 300  # negatives that are always kept: with only the hardest, filters swing about
@@ -52,14 +55,14 @@ class Learner(NamedTuple):
         return self.take(kept | self.wanted & ~(kept & self.wanted).any())
 
     def learn(
-        self, negatives: Examples, cost: float, side: int
+        self, negatives: Examples, cost: float, side: int, prior: np.ndarray
     ) -> tuple["Learner", Solution, np.ndarray]:
         """Itself without the negatives that are now easy, the solution, and its `_gates`."""
         known = {row[::16].tobytes() for row in self.examples.rows}
         new = np.flatnonzero([row[::16].tobytes() not in known for row in negatives.rows])
         examples, wanted, duals = self.plus(negatives.take(new), wanted=False)
         limits = cost * np.where(wanted, POSITIVE, 1)
-        solution = fit_svm(examples, np.where(wanted, 1.0, -1.0), limits, duals)
+        solution = fit_svm(examples, np.where(wanted, 1.0, -1.0), limits, duals, prior)
         stages = stage_scores(examples, solution, CHANNELS * side**2)
         count = wanted.sum() + max(2 * np.count_nonzero(solution.duals[~wanted]), SPARE)
         kept = np.lexsort((-stages[:, -1], ~wanted))[:count]
@@ -76,7 +79,9 @@ def _gates(stages: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     Each stage supplies some share of the lead that vehicles have over negatives. Examples are
     moved along those shares until they end on LOWEST, and then differ only by chance.
     """
-    if wanted.all() or not wanted.any():
+    if not wanted.any():  # the component has no vehicles, and is never searched
+        return np.array([np.full(stages.shape[1], -NEVER), np.zeros(stages.shape[1])])
+    if wanted.all():
         return np.array([[NEVER] * (stages.shape[1] - 1) + [LOWEST], np.ones(stages.shape[1])])
     lead = stages[wanted].mean(axis=0) - stages[~wanted].mean(axis=0)
     shares = lead / max(lead[-1], 1e-3)
@@ -99,8 +104,16 @@ class LatentSvm:
         """Frames are mined in the `order` of their numbers, over and over."""
         self.filters, self._frames, self._cost, self._threads = filters, frames, cost, threads
         self._order, self._mined, self._batch = order, 0, 8
+        self._roots: LatentSvm | None = None  # what these filters grew from
         self._learners: list[Learner] = []
         self._slopes = np.zeros_like(filters.gates)
+
+    def with_parts(self, count: int) -> "LatentSvm":
+        """The next phase, which starts without examples."""
+        filters, order = with_parts(self.filters, count), np.roll(self._order, -self._mined)
+        grown = LatentSvm(filters, self._frames, order, PART_COST * self._cost, self._threads)
+        grown._roots = self
+        return grown
 
     def place(self) -> None:
         """Find the positives anew."""
@@ -124,6 +137,7 @@ class LatentSvm:
         """A copy that has forgotten the frames that are marked, and will not mine them."""
         other = copy.copy(self)
         other._learners = [learner.without(frames) for learner in self._learners]
+        other._roots = self._roots and self._roots.without(frames)
         other._order = self._order[~frames[self._order]]
         other._learn([learner.examples.take(slice(0)) for learner in self._learners])
         return other
@@ -134,8 +148,13 @@ class LatentSvm:
         return dataclasses.replace(self.filters, gates=gates)
 
     def _learn(self, negatives: Sequence[Examples]) -> None:
+        priors = np.zeros_like(self.filters.weights)
+        if self._roots:
+            priors[:, : self._roots.filters.weights.shape[1]] = KEPT * self._roots.filters.weights
+
         def learn(c: int) -> tuple[Learner, Solution, np.ndarray]:
-            return self._learners[c].learn(negatives[c], self._cost, self.filters.shapes[c, 2])
+            side, prior = self.filters.shapes[c, 2], priors[c, : self.filters.lengths[c]]
+            return self._learners[c].learn(negatives[c], self._cost, side, prior)
 
         learners, solutions, gates = zip(
             *in_order(learn, range(len(negatives)), self._threads), strict=True

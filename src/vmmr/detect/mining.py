@@ -1,4 +1,8 @@
-"""The latent step: the best placements on the frames' boxes, and the worst mistakes elsewhere."""
+"""The latent step: the best placements on the frames' boxes, and the worst mistakes elsewhere.
+
+People often box only a frame's main vehicle. What the filters take for a vehicle, away from all
+boxes, is therefore no negative. Real mistakes fall anyway, with their likes that score lower.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -12,7 +16,7 @@ from vmmr.detect.search import Placements, Search
 from vmmr.detect.svm import Examples, joined
 from vmmr.threads import in_order
 
-ON, NEAR, OFF = 0.7, 0.5, 0.35  # overlaps with a box
+ON, NEAR, OFF = 0.7, 0.5, 0.35  # a placement's overlaps with a box: from, from and below
 SHARED = 0.5  # a box also teaches the components that score it within this of the best
 UNBOXED = 0.0  # what scores more than this, away from all boxes, may be a vehicle without one
 

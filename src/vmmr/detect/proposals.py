@@ -1,4 +1,8 @@
-"""From the placements of a frame to one box for each vehicle."""
+"""From the placements of a frame to one box for each vehicle.
+
+Non-maximum suppression runs twice: before box regression, to spare it, and after it. A box that
+is kept then moves to the mean of those that it suppressed, by their votes.
+"""
 
 from typing import NamedTuple
 
@@ -10,11 +14,10 @@ from vmmr.detect.pyramid import Pyramid
 from vmmr.detect.regression import Regression
 from vmmr.detect.search import Search
 
-PLACEMENTS = 3000  # the best of a frame
-VOTERS = 400
-ALIKE, SAME = 0.75, 0.4  # overlaps
-SHARP = 3.0
-MOST = 100
+PLACEMENTS = 3000  # the best of a frame that are looked at
+ALIKE, VOTERS = 0.75, 400  # of placements that overlap so much, one is regressed and votes for all
+SAME, MOST = 0.4, 200  # regressed boxes that overlap so much are one proposal
+SHARP = 3.0  # a vote is the exponential of this times the score
 
 
 class Proposals(NamedTuple):

@@ -42,20 +42,25 @@ class Solution(NamedTuple):
 
 
 def fit_svm(
-    examples: Examples, signs: np.ndarray, limits: np.ndarray, start: np.ndarray
+    examples: Examples, signs: np.ndarray, limits: np.ndarray, start: np.ndarray, prior: np.ndarray
 ) -> Solution:
-    """`limits` has each example's C, and `start` its dual from an earlier fit."""
+    """`limits` has each example's C, and `start` its dual from an earlier fit.
+
+    The weights are drawn towards `prior`, and not towards zero.
+    """
     rows, moves = examples.rows, examples.moves
     count, parts = moves.shape[:2]
-    terms = -_MOVE * np.concatenate([moves, moves**2], axis=2).reshape(count, -1)
+    terms = -_MOVE * np.concatenate([moves, moves**2], axis=2).reshape(count, 4 * parts)
     extras = np.column_stack([terms, np.full(count, _BIAS)])
     squared = np.append(np.tile([False, False, True, True], parts), False)
     # HOG is never negative, so all rows point much the same way until they are centred.
-    centre = rows[:: max(count // 256, 1)].mean(axis=0, dtype=np.float32)
+    some = rows[:: max(count // 256, 1)]
+    centre = np.float32(1 / max(len(some), 1)) * some.sum(axis=0, dtype=np.float32)
     duals = np.minimum(start, limits)
     weights, others = _descend(
         rows,
         centre,
+        prior.copy(),
         extras,
         np.where(squared, _USUAL_COST / _MOVE, 0.0),
         np.where(squared, _LEAST_COST / _MOVE, -np.inf),
@@ -118,6 +123,7 @@ def _add(rows: np.ndarray, i: int, centre: np.ndarray, amount: float, weights: n
 def _descend(
     rows: np.ndarray,
     centre: np.ndarray,
+    weights: np.ndarray,
     extras: np.ndarray,
     usual: np.ndarray,
     least: np.ndarray,
@@ -127,7 +133,7 @@ def _descend(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The weights of the rows, and those of the `extras`: drawn to `usual`, and above `least`."""
     count, width = rows.shape
-    weights, own, free = np.zeros(width, np.float32), np.zeros(width, np.float32), usual.copy()
+    own, free = np.zeros(width, np.float32), usual.copy()
     squares = np.empty(count)
     for i in range(count):
         own[:] = 0

@@ -9,7 +9,7 @@ import numpy as np
 from vmmr.classify.folds import draw_folds, linked
 from vmmr.classify.mlp import Mlp
 from vmmr.data.clutter import draw_clutter
-from vmmr.detect.components import first_filters, with_parts
+from vmmr.detect.components import first_filters
 from vmmr.detect.context import cues, fit_context, hopeless
 from vmmr.detect.design import Design
 from vmmr.detect.dpm import Dpm
@@ -24,7 +24,6 @@ from vmmr.threads import in_order
 
 ROOT_ROUNDS = (64, 128, 256)  # frames that are mined in each
 PART_ROUNDS = (128, 256, 512)
-PART_COST = 0.4  # of the roots': with parts, a row is longer and needs less
 CLUTTER = 8  # drawn frames without a vehicle, so that tight crops have negatives too
 FOLDS = 5
 HELD_OUT = 800  # boxes: once so many have been, the other folds are skipped
@@ -62,8 +61,7 @@ def train_dpm(
     svm = LatentSvm(filters, frames, rng.permutation(len(frames)), cost, threads)
     for done, mined in enumerate(rounds):
         if done == len(ROOT_ROUNDS):
-            filters, order = with_parts(svm.filters, parts), rng.permutation(len(frames))
-            svm = LatentSvm(filters, frames, order, PART_COST * cost, threads)
+            svm = svm.with_parts(parts)
         svm.place()
         svm.mine(mined)
         progress(done + 1, len(rounds) + 1)
