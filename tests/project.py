@@ -12,7 +12,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from vmmr.data.demo import design, draw_crop
+from vmmr.data.demo import design, draw_crop, draw_frame
 
 ROOT = Path(__file__).resolve().parents[1]
 VMMR = (sys.executable, "-m", "vmmr")
@@ -71,14 +71,24 @@ class Project:
     def draw(self, label, number, split, *, seed):
         """Save a new photo, and return its row."""
         name = f"{seed:05d}.jpg"
-        crop = draw_crop(design(number), np.random.default_rng(seed), width=200)
-        cv2.imwrite(str(self.photos / name), crop)
-        box = {"x1": 0, "y1": 0, "x2": crop.shape[1], "y2": crop.shape[0]}
-        return {"path": name, "label": label, "make": MAKES.get(label, ""), "split": split} | box
+        picture, box = self.picture(design(number), np.random.default_rng(seed))
+        cv2.imwrite(str(self.photos / name), picture)
+        corners = dict(zip(("x1", "y1", "x2", "y2"), box, strict=True))
+        return {
+            "path": name,
+            "label": label,
+            "make": MAKES.get(label, ""),
+            "split": split,
+        } | corners
+
+    @staticmethod
+    def picture(vehicle, rng):
+        crop = draw_crop(vehicle, rng, width=200)
+        return crop, (0, 0, crop.shape[1], crop.shape[0])
 
     def copy(self, folder):
         shutil.copytree(self.folder, folder)
-        return Project(folder)
+        return type(self)(folder)
 
     @property
     def rows(self):
@@ -120,3 +130,9 @@ class Project:
         """In the background, with its jobs in a process group of their own."""
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         return subprocess.Popen(command, cwd=self.folder, start_new_session=True, **pipes)
+
+
+class Gate(Project):
+    """The same with whole frames, so that a detector is trained too."""
+
+    picture = staticmethod(draw_frame)

@@ -5,16 +5,25 @@ import sys
 SCRIPT = """
 import zlib
 import numpy as np
+from tests.detect.made import random_filters
 from vmmr.classify.codes import products
 from vmmr.config.settings import Settings
 from vmmr.data.clutter import draw_clutter
+from vmmr.detect.pyramid import PAD
+from vmmr.detect.scoring import NEVER, Bank, promising
 from vmmr.features.codebook import learn_codebook
+from vmmr.features.hog import hog_planes
 from vmmr.methods.llc import Describer, Encoder
 
 described = Describer(Settings())(draw_clutter(5))
 codebook = learn_codebook(described[0], words=100, mirror=True, iterations=2, seed=0)
 code = Encoder(Settings(), codebook)(described)[None]
 print(zlib.crc32(described[0]), zlib.crc32(codebook.words), zlib.crc32(code), products(code, code))
+
+planes = hog_planes(draw_clutter(5), 8, 4.0, PAD, PAD + 8)
+bank = Bank.of(random_filters(np.random.default_rng(0)))
+roots = promising(planes, 15, bank, np.full((2, 3), NEVER))[1]
+print(zlib.crc32(planes), zlib.crc32(roots), len(roots))
 """
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import vmmr
 from vmmr import store
-from vmmr.data.demo import design, draw_crop
+from vmmr.data.demo import design, draw_crop, draw_frame
 from vmmr.recognizer.model_file import FORMAT, read_model, write_model
 
 FORMATS = Path(__file__).with_name("formats")
@@ -25,9 +25,35 @@ def rewritten(source, target, edit):
     return target
 
 
-@pytest.mark.parametrize("number", range(1, FORMAT + 1))
-def test_a_model_of_every_released_format_still_answers(number):
-    model = vmmr.load(FORMATS / f"{number}.h5")
+def test_every_released_format_has_a_sample():
+    assert {path.stem for path in FORMATS.iterdir()} == set(map(str, range(1, FORMAT + 1)))
+
+
+def test_a_model_of_format_2_still_finds_and_names():
+    frame, box = draw_frame(design(40), np.random.default_rng(7))
+    (vehicle,) = vmmr.load(FORMATS / "2.h5").predict(frame)
+    assert vehicle.label == "Škoda <b>&"
+    assert vehicle.box == pytest.approx(box, abs=12)
+    assert vehicle.confidence == pytest.approx(0.9, abs=0.1)
+
+
+def test_filters_that_would_send_a_kernel_astray_are_refused(tmp_path):
+    model = read_model(FORMATS / "2.h5")
+    filters = model.detector.filters
+    for change in (
+        {"anchors": filters.anchors + 30},
+        {"shapes": filters.shapes + 1},
+        {"levels": filters.levels - 40},
+        {"gates": filters.gates[:, :-1]},
+    ):
+        dpm = dataclasses.replace(model.detector, filters=dataclasses.replace(filters, **change))
+        write_model(tmp_path / "m.h5", dataclasses.replace(model, detector=dpm))
+        with pytest.raises(vmmr.ModelError):
+            vmmr.load(tmp_path / "m.h5")
+
+
+def test_a_model_of_format_1_still_answers():
+    model = vmmr.load(FORMATS / "1.h5")
     crops = [draw_crop(design(n), np.random.default_rng(7), width=200) for n in (0, 1, 40, 80)]
     vehicles = [model.classify(crop) for crop in [*crops, np.zeros((99, 99), np.uint8)]]
     assert [each.label for each in vehicles] == ["208", "Ram C/V", "Škoda <b>&", "=1+1", "unknown"]

@@ -83,7 +83,7 @@ def test_the_papers_recipe_runs_with_repeats(untrained):
     (row,) = read_csv(untrained.published / "summary.csv")
     assert float(row["accuracy"]) > 0.7
     assert float(row["accuracy_sd"]) >= 0
-    thresholds = vmmr.load(untrained.model).parts.thresholds
+    thresholds = vmmr.load(untrained.model).stored.parts.thresholds
     assert (thresholds.t1, thresholds.t2) == (0.87, 0.93)
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from vmmr.data.boxes import Box
@@ -24,6 +24,7 @@ class Table:
     problems: list[tuple[str, str]]  # the path of each row that was left out, and why
     unlabelled: int
     synthetic: bool
+    lost: list[str] = field(default_factory=list)  # classes whose training rows were all unclear
 
     @classmethod
     def of(cls, scan: Scan, *, synthetic: bool) -> "Table":
@@ -63,6 +64,7 @@ class Table:
             classes=classes,
             makes=[self.makes[self.classes.index(name)] for name in classes],
             problems=self.problems + unclear,
+            lost=sorted(set(self.classes).difference(classes)),
         )
 
     @cached_property

@@ -15,7 +15,7 @@ from vmmr.simd import LANES, inlined, kernel
 _BIAS = 2.0  # the bias as a feature: the larger, the less it is regularised
 _MOVE = 0.15  # a move of one cell as a feature
 _USUAL_COST, _LEAST_COST = 0.02, 0.005  # of a move squared, which must never be free
-_EPOCHS, _TOLERANCE = 40, 0.05
+_EPOCHS, _TOLERANCE = 64, 0.05
 
 
 class Examples(NamedTuple):
@@ -145,7 +145,7 @@ def _descend(
         if duals[i] > 0:
             _add(rows, i, centre, duals[i] * signs[i], weights)
     order, active, state = np.arange(count), count, np.uint64(1)
-    for _ in range(_EPOCHS):
+    for epoch in range(_EPOCHS):
         for k in range(active - 1, 0, -1):
             state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
             other = np.int64(state >> np.uint64(33)) % (k + 1)
@@ -169,8 +169,8 @@ def _descend(
                 order[k], order[active] = order[active], i
                 continue
             k += 1
-        if worst < _TOLERANCE:
-            if whole:
-                break
+        if worst < _TOLERANCE and whole:
+            break
+        if worst < _TOLERANCE or epoch % 8 == 7:
             active = count
     return weights, np.maximum(free, least)

@@ -87,4 +87,4 @@ def _glyphs(weights: np.ndarray, cell: int) -> np.ndarray:
     strength = np.maximum(weights[..., :9] + weights[..., 9:18] + 2 * weights[..., 18:27], 0)
     cells = (strength[..., None, None] * strokes).max(axis=3).swapaxes(2, 3)
     pictures = cells.reshape(len(weights), weights.shape[1] * cell, -1)
-    return np.uint8(255 * np.clip(pictures / max(np.quantile(strength, 0.995), 1e-9), 0, 1))  # type: ignore[return-value]
+    return np.uint8(255 * np.clip(pictures / max(np.quantile(strength, 0.98), 1e-9), 0, 1))  # type: ignore[return-value]

@@ -31,6 +31,8 @@ def notes_on(outcome: Outcome) -> list[str]:
         notes.append(f"Test photos that are also training photos, which flatters: {names}.")
     if model.stored.model_labelled:
         notes.append(MODEL_LABELLED.format(model.settings.detector.network))
+    if table.lost:
+        notes.append(f"Classes left out, since no frame has one clear vehicle: {some(table.lost)}.")
     if not model.classifier:
         notes.append(
             f"With one class, it is a detector alone, and calls every vehicle {model.classes[0]}."

@@ -2,6 +2,6 @@
 
 from vmmr.data.demo.dataset import write_demo
 from vmmr.data.demo.designs import Design, design
-from vmmr.data.demo.road import draw_crop
+from vmmr.data.demo.road import draw_crop, draw_frame
 
-__all__ = ["Design", "design", "draw_crop", "write_demo"]
+__all__ = ["Design", "design", "draw_crop", "draw_frame", "write_demo"]

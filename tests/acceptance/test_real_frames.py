@@ -1,0 +1,34 @@
+"""The detector's accuracy that the docs promise, at default settings, on real frames."""
+
+import pytest
+
+import vmmr
+from benchmarks import frames
+from benchmarks.measure import train
+
+pytestmark = pytest.mark.photos
+
+
+def main_car_found(model, dataset):
+    scenes = frames.scenes_in(dataset, tested=True)
+    return frames.main_car_found(frames.detections(model.detector, scenes), scenes).value
+
+
+def test_frontal(shared, tmp_path):
+    run = train(shared / "frontal/labels.csv", tmp_path)
+    model = vmmr.load(run.model)
+    assert main_car_found(model, shared / "frontal/labels.csv") >= 0.99
+    assert float(run.summary[0]["frame_accuracy"]) >= 0.97
+    assert frames.false_vehicles(shared, model).value <= 0.02
+
+
+def test_frontal_scaled_and_placed_anywhere(shared, tmp_path):
+    dataset = frames.write_placed(shared, tmp_path / "placed")
+    assert main_car_found(vmmr.load(train(dataset, tmp_path).model), dataset) >= 0.97
+
+
+def test_street(shared, tmp_path):
+    dataset = frames.write_one_class(shared / "street", tmp_path / "boxes.csv")
+    run = train(dataset, tmp_path, "sweep.detector.cascade=[true, false]")
+    cascade, exhaustive = (float(row["average_precision"]) for row in run.summary)
+    assert cascade >= max(0.70, exhaustive - 0.01)
