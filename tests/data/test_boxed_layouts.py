@@ -188,6 +188,7 @@ def test_coco_boxes_follow_a_scaled_photo_but_not_a_turned_one(tmp_path):
     ("edit", "message"),
     [
         (lambda content: content.pop("categories"), "lacks 'categories'"),
+        (lambda content: content["categories"][0].update(name=None), "has no name"),
         (lambda content: content["annotations"][0].update(image_id=9), "the image 9"),
         (lambda content: content["annotations"][0].update(bbox=[1, 2]), "not in the COCO layout"),
         (lambda content: content["annotations"].clear(), "there is no box"),

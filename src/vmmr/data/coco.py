@@ -67,6 +67,8 @@ def _content(path: Path) -> bytes:
 
 def _rows(path: Path, content: dict[str, Any], split: str, root: Path) -> list[Row]:
     names = {str(each["id"]): clean_label(str(each["name"])) for each in content["categories"]}
+    if not all(str(each["name"] or "").strip() for each in content["categories"]):
+        raise ValueError("a category has no name")
     files = {str(each["id"]): each["file_name"].replace("\\", "/") for each in content["images"]}
     folder = _photo_folder(path, root, list(files.values())[:20])
     photos = {}
