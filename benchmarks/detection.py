@@ -28,13 +28,12 @@ Rows = Iterator[tuple[object, ...]]
 
 # dlib's scale of the frame and side of the window, from its quickest setting to its usual one.
 DLIB_SETTINGS = (
-    (1 / 5, 56),
-    (1 / 4, 64),
+    (1 / 6, 64),
+    (1 / 5, 64),
+    (1 / 5, 78),
     (1 / 4, 80),
     (1 / 4, 96),
-    (1 / 3, 80),
     (1 / 3, 100),
-    (1 / 2, 80),
     (1 / 2, 140),
     (1, 80),
 )
@@ -120,7 +119,14 @@ def any_view(dataset: Path, scratch: Path, detr: NetworkDetector) -> Rows:
     # dlib's window is too large for the small vehicles, so it searches frames of twice the size.
     taken, peer = timed(
         lambda: Dlib(
-            training, scratch / "dlib", scale=1, window=56, shapes=3, search_scale=2, least=-1
+            training,
+            scratch / "dlib",
+            scale=1,
+            window=64,
+            shapes=3,
+            search_scale=2,
+            least=-1,
+            border=48,
         )
     )
     runs = {"vmmr": whole, "Without the cascade": exhaustive, "Root filters alone": roots}

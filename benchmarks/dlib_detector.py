@@ -32,13 +32,15 @@ class Dlib:
         shapes: int = 1,
         search_scale: float | None = None,
         least: float = 0.0,
+        border: int = 0,
     ) -> None:
         self._scale, self._least, self._filters = search_scale or scale, least, []
+        self._border = border  # pixels around a frame, without which boxes at its edge are missed
         scratch.mkdir(exist_ok=True)
         for number, scene in enumerate(scenes):
-            grey = _scaled(load_frame(scene.path, scene.photo), scale)
+            grey = _scaled(load_frame(scene.path, scene.photo), scale, border)
             cv2.imwrite(str(scratch / f"{number}.bmp"), grey)
-        boxes = [scale * as_boxes(scene.boxes) for scene in scenes]
+        boxes = [scale * as_boxes(scene.boxes) + border for scene in scenes]
         aspects = np.divide(*sides(np.concatenate(boxes)).T)
         cuts = np.quantile(aspects, np.linspace(0, 1, 2 * shapes + 1))
         options = dlib.simple_object_detector_training_options()
@@ -52,20 +54,23 @@ class Dlib:
             self._filters.append(dlib.fhog_object_detector(str(scratch / "svm")))
 
     def __call__(self, frame: np.ndarray) -> Detections:
-        grey = _scaled(frame, self._scale)
+        grey = _scaled(frame, self._scale, self._border)
         found, scores, _ = dlib.fhog_object_detector.run_multiple(
             self._filters, grey, 0, self._least
         )
         boxes = as_boxes([(r.left(), r.top(), r.right() + 1, r.bottom() + 1) for r in found])
-        ranked = Detections.ranked(boxes / self._scale, np.array(scores), *frame.shape[:2])
+        ranked = Detections.ranked(
+            (boxes - self._border) / self._scale, np.array(scores), *frame.shape[:2]
+        )
         kept = peaks(as_boxes(ranked.boxes), 0.35, 100)
         return Detections(ranked.boxes[kept], ranked.confidence[kept])
 
 
-def _scaled(frame: np.ndarray, scale: float) -> np.ndarray:
+def _scaled(frame: np.ndarray, scale: float, border: int) -> np.ndarray:
     grey = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
-    return cv2.resize(grey, None, fx=scale, fy=scale, interpolation=method)
+    grey = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=method)
+    return np.pad(grey, border, "edge") if border else grey
 
 
 def _write_boxes(

@@ -11,7 +11,7 @@ from vmmr.detect.scoring import NEVER
 
 
 def random_filters(rng):
-    """Two components of two parts, with weights that 8 bits hold exactly."""
+    """Two components of two parts, with weights that 8 bits hold exactly. No root is sure."""
     shapes = np.array([[5, 7, 4], [6, 4, 3]])
     room = 2 * shapes[:, None, :2] - shapes[:, None, 2:]
     filters = Filters(
@@ -20,7 +20,7 @@ def random_filters(rng):
         anchors=rng.integers(room + 1, size=(2, 2, 2)),
         weights=np.empty((2, 0), np.float32),
         costs=np.float32(rng.uniform((-0.02, -0.02, 0.005, 0.005), 0.04, (2, 2, 4))),
-        bias=np.float32(rng.normal(size=2)),
+        bias=np.float32(rng.normal(-20, 1, 2)),
         gates=np.full((2, 3), NEVER),
     )
     levels = rng.integers(-127, 128, (2, filters.lengths.max()))

@@ -70,6 +70,17 @@ def test_a_score_is_linear_in_the_features_and_the_moves(placed):
     np.testing.assert_allclose(found.scores, appearance - paid + pairs.bias[c], atol=1e-3)
 
 
+def test_a_sure_root_outdoes_only_the_weak_ones_on_its_own_vehicle(placed):
+    filters, pyramid, found = placed
+    roots = found.stages[:, 0]
+    lift = np.float32(0.01 - roots.max())
+    search = Search(dataclasses.replace(filters, bias=filters.bias + lift))
+    boxes = search.boxes(found)
+    beaten = (iou(boxes, boxes[roots.argmax()])[:, 0] > 0.4) & (roots < roots.max() - 0.4)
+    assert beaten.sum() > 10
+    np.testing.assert_array_equal(search.everywhere(pyramid).places, found.places[~beaten])
+
+
 def test_the_cascade_keeps_exactly_what_passes_every_gate(placed):
     filters, pyramid, found = placed
     gates = [np.quantile(found.stages[found.components == c], 0.6, axis=0) for c in (0, 1)]

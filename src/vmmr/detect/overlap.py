@@ -82,3 +82,16 @@ def suppress(boxes: np.ndarray, limit: float, most: int) -> np.ndarray:
 def peaks(boxes: np.ndarray, limit: float, most: int) -> np.ndarray:
     """The indices of the boxes that `suppress` keeps."""
     return np.flatnonzero(suppress(boxes, limit, most) == np.arange(len(boxes)))
+
+
+@kernel
+def outdone(boxes: np.ndarray, scores: np.ndarray, leaders: np.ndarray, gap: float) -> np.ndarray:
+    """Which boxes lie on one of the `leaders`, which come best first, and score `gap` less."""
+    beaten, led = np.zeros(len(boxes), np.bool_), np.zeros(len(boxes), np.bool_)
+    for k in leaders:
+        if not led[k]:
+            for i in range(len(boxes)):
+                if _overlap(boxes, i, boxes, k, False) > 0.4:
+                    led[i] = True
+                    beaten[i] |= scores[i] < scores[k] - gap
+    return beaten

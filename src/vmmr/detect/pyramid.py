@@ -35,6 +35,7 @@ class Pyramid:
         self._octaves, self.zoom = [grey], zoom
         self._levels: dict[int, np.ndarray] = {}
         self.extent = np.array(grey.shape[::-1]) * zoom  # width and height, in units
+        self.shorter = min(grey.shape) * zoom
 
     def __getitem__(self, level: int) -> np.ndarray:
         """The level as `hog_planes` gives it."""

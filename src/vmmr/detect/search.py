@@ -1,17 +1,21 @@
 """Placing filters in a pyramid: everywhere through the cascade, or on given boxes."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
 
 from vmmr.detect import scoring
 from vmmr.detect.filters import MARGIN, Filters
-from vmmr.detect.overlap import centres, iou, sides
+from vmmr.detect.overlap import centres, iou, outdone, sides
 from vmmr.detect.pyramid import OCTAVE, Pyramid, cell_size, level_of
 from vmmr.detect.scoring import NEVER, Bank
 
 _NEAR = np.mgrid[-1:2, -1:2].reshape(2, -1).T  # cells around a box's own place
 _SCALES = np.arange(-1, 2)  # levels around its own
+_SURE, _BEHIND = 0.0, 0.4  # scores of roots
+
+Roots = tuple[np.ndarray, np.ndarray]  # places, and their scores
 
 
 class Placements(NamedTuple):
@@ -46,6 +50,7 @@ class Search:
     def __init__(self, filters: Filters) -> None:
         self.pairs = filters.paired()
         self._bank, self._inner = Bank.of(self.pairs), self.pairs.inner
+        self._narrowest = int(self._inner.min())
         self._open = np.full_like(self.pairs.gates, NEVER)
         self._levels = range(filters.levels.min(), filters.levels.max() + 1)
         self._nothing = Placements(
@@ -60,13 +65,16 @@ class Search:
         gates = self.pairs.gates
         if not cascade:
             gates = np.concatenate([self._open[:, :-1], gates[:, -1:]], axis=1)
-        found = []
+        roots = {}
         for level in self._levels:
-            if (self._inner.min() - 2) * 2 ** (level / OCTAVE) > pyramid.extent.min():
+            if (self._narrowest - 2) * 2 ** (level / OCTAVE) > pyramid.shorter:
                 break
-            places, roots = scoring.promising(pyramid[level], level, self._bank, gates)
-            if len(roots):
-                found.append(self._with_parts(pyramid, level, gates, places, roots))
+            roots[level] = scoring.promising(pyramid[level], level, self._bank, gates)
+        if cascade and self.pairs.parts and roots:
+            roots = self._without_outdone(roots)
+        found = [
+            self._with_parts(pyramid, at, gates, *own) for at, own in roots.items() if len(own[0])
+        ]
         return self._joined(found)
 
     def near(self, pyramid: Pyramid, boxes: np.ndarray, overlap: float) -> Placements:
@@ -104,6 +112,22 @@ class Search:
                 coarse, fine, self._bank, found.places[here], found.moves[here]
             )
         return rows
+
+    def _without_outdone(self, roots: dict[int, Roots]) -> dict[int, Roots]:
+        """Where a root alone is sure of a vehicle, those far behind it there need no parts."""
+        places, scores = map(np.concatenate, zip(*roots.values(), strict=True))
+        sure = np.flatnonzero(scores > _SURE)
+        if not len(sure):
+            return roots
+        counts = [len(own) for own, _ in roots.values()]
+        boxes = self._boxes(np.repeat(list(roots), counts), places)
+        kept = ~outdone(boxes, scores, sure[np.argsort(-scores[sure], kind="stable")], _BEHIND)
+        ends = itertools.accumulate(counts)
+        masks = (kept[end - count : end] for end, count in zip(ends, counts, strict=True))
+        return {
+            at: (own[0][mask], own[1][mask])
+            for (at, own), mask in zip(roots.items(), masks, strict=True)
+        }
 
     def _boxes(self, levels: np.ndarray, places: np.ndarray) -> np.ndarray:
         corners = places[:, :0:-1] + MARGIN
