@@ -18,8 +18,14 @@ dataset:
   # Only these classes are vehicles, and not a dataset's persons or plates. Empty: all.
   classes: null
 
-# Dense SIFT, LLC and linear SVMs.
+# llc for makes and models, exemplar_lda for types, or its baselines bow and hog_forest.
 method: llc
+
+types:
+  # A second dataset, labelled by type. Its classifier gives every vehicle a type.
+  dataset: null
+  # The types whose unknown vehicles are unknown_heavy.
+  heavy: [bus, truck]
 
 detector:
   # none, dpm, neural, or auto, which is dpm if the dataset has boxes.
@@ -92,6 +98,34 @@ encoding:
   pyramid: [3x6]
   # Neighbouring regions fade into each other.
   overlap: true
+
+hog:
+  # Crops are squashed to a square of this side.
+  size: 224
+  # The side of a cell, in pixels.
+  cell: 8
+
+lda:
+  # Windows across and down.
+  windows: 4
+  # The side of a window, in cells.
+  window: 10
+  # Each window is also tried so many cells away; the paper's is 0.
+  shift: 2
+  # Views that are found for a class; the paper has 5.
+  views: 10
+  # Is added to the diagonal of the covariance.
+  ridge: 0.05
+  # Regularises the second layer.
+  decay: 0.1
+  # A class's score is the sum of its views', or as in the paper the best.
+  vote: sum
+  # A folder of any photos, for the mean and covariance. Empty: the training crops.
+  background: null
+
+forest:
+  # For the method hog_forest.
+  trees: 100
 
 svm:
   # least_squares, or hinge (squared, as in LIBLINEAR).

@@ -17,6 +17,7 @@ import numpy as np
 import vmmr
 from benchmarks.measure import PHOTOS, Run, print_table, train
 from vmmr.classify.decision import RULES, decide
+from vmmr.classify.held_out import EXTRA_COLUMNS
 from vmmr.classify.metrics import Figures, Share, measure
 from vmmr.data.dataset import read_dataset
 from vmmr.data.images import as_image, find_images
@@ -44,7 +45,8 @@ class Trained:
     def by_rule(self) -> dict[str, Figures]:
         model = self.model.classifier
         scores = np.concatenate([model.score(crop) for crop in self.crops()])
-        outputs, thresholds = model.parts.mlps(scores), model.parts.thresholds
+        outputs, thresholds = model.answer(scores)[1], model.parts.thresholds
+        scores = scores[:, : len(model.classes) + EXTRA_COLUMNS]  # without those of the types
         targets = model.targets(row.label for row in self.rows)
         return {
             rule: measure(decide(scores, outputs, thresholds, rule), outputs.first, targets)

@@ -1,5 +1,5 @@
 rule scores:
-    """One-versus-all SVMs, and their scores of rows that they have not seen."""
+    """The method's classifier, and its scores of rows that it has not seen."""
     input:
         inputs_of("scores"),
     output:

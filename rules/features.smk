@@ -66,8 +66,30 @@ rule codebook:
         "../workflow_scripts/stage.py"
 
 
+rule background:
+    """The mean and covariance of HOG cells, for the LDAs."""
+    input:
+        inputs_of("background"),
+    output:
+        result("background"),
+    log:
+        log_of("background"),
+    conda:
+        ENVIRONMENT
+    threads: threads_of("background")
+    resources:
+        mem_mb=memory_of("background"),
+        runtime=minutes_of("background"),
+    params:
+        task=task_of("background"),
+    message:
+        "{params.task}"
+    script:
+        "../workflow_scripts/stage.py"
+
+
 rule codes:
-    """The pooled LLC codes of a shard."""
+    """The codes of a shard's crops: pooled LLC, counts of words, or HOG."""
     input:
         inputs_of("codes"),
     output:

@@ -140,3 +140,8 @@ def test_a_sweep_past_the_limit_is_refused_before_it_is_expanded():
     many = list(range(8, 20_000, 2))
     with pytest.raises(SettingsError, match="limit"):
         expand(build({"sweep": {"codebook.words": many, "seed": many, "mlp.hidden": many}}))
+
+
+def test_the_types_example_sweeps_the_methods():
+    points = expand(combine([ROOT / "examples/types.yaml"], {}))
+    assert [each.seeds[0].method for each in points] == ["exemplar_lda", "bow", "hog_forest", "llc"]

@@ -57,7 +57,8 @@ def put(group: h5py.Group, **values: Any) -> None:
     """Store arrays and numbers as datasets, dataclasses as groups, and the rest as JSON bytes."""
     for name, value in values.items():
         if dataclasses.is_dataclass(value):
-            put(group.create_group(name), **vars(value))
+            fields = {each.name: getattr(value, each.name) for each in dataclasses.fields(value)}
+            put(group.create_group(name), **fields)
         elif isinstance(value, str | list | dict):
             group[name] = np.frombuffer(json.dumps(value).encode(), np.uint8)
         elif value is not None:

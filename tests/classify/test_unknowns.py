@@ -24,7 +24,7 @@ class Fitted:
         self.make_codes, self.noise = make_codes, noise
         codes = make_codes(np.concatenate([looks, CLUTTER]), noise=noise)
         usual = {"groups": np.arange(len(looks)), "balance": None, "gram_rows": 10_000}
-        self.svm, self.held_out = fit_first_stage(
+        self.svm, self.held_out, *_ = fit_first_stage(
             codes, targets, classes=classes, cost=usual_cost(len(looks), 1024), hinge=False,
             negatives=True, folds=10, seed=0, **usual | options,
         )  # fmt: skip

@@ -56,6 +56,11 @@ class Linear:
         return raw / lengths[:, None] + self.bias
 
 
+def padded(features: int) -> int:
+    """The length of a code of so many values."""
+    return -(-features // WIDTH) * WIDTH
+
+
 def blocks(codes: Codes, rows: np.ndarray | None = None) -> Iterator[tuple[slice, np.ndarray]]:
     """All `rows` of `codes`, a block at a time, each with its place among those rows."""
     rows = np.arange(len(codes)) if rows is None else rows

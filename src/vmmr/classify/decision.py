@@ -96,7 +96,8 @@ def decide(scores: np.ndarray, outputs: Outputs, thresholds: Thresholds, rule: R
     classes = len(thresholds.typical)
     rows, best = np.arange(len(scores)), scores[:, :classes].argmax(axis=1)
     sure, familiar = outputs.first[rows, best], familiarity(scores, thresholds.typical)
-    heavy = None if thresholds.heavy is None else logistic(thresholds.heavy, scores[:, HEAVY])
+    taught = thresholds.heavy  # by unknown examples, which know this camera better than the types
+    heavy = outputs.heavy if taught is None else logistic(taught, scores[:, HEAVY])
     is_heavy = None if heavy is None else heavy > 0.5
     match rule:
         case "novelty":
@@ -108,6 +109,7 @@ def decide(scores: np.ndarray, outputs: Outputs, thresholds: Thresholds, rule: R
             evidence, refused = sure, sure <= thresholds.t1
             if (second := outputs.second) is not None:
                 refused &= unknown_confidence(second, classes) > thresholds.t2
+            if second is not None and taught is not None:
                 is_heavy = second[:, classes + HEAVY_OFFSET] > second[:, classes + LIGHT_OFFSET]
     is_vehicle = scores[:, VEHICLE] >= thresholds.vehicle
     refused |= ~is_vehicle
@@ -118,9 +120,11 @@ def decide(scores: np.ndarray, outputs: Outputs, thresholds: Thresholds, rule: R
     known_odds = vehicle_odds - novel_odds
     unknown, unknown_odds = np.array(PLAIN_OFFSET), 1 - known_odds
     if heavy is not None and is_heavy is not None:
-        weighed = vehicle_odds > 0.5
+        # To a model of cars a bus may look like clutter, but not to the type classifier.
+        any_vehicle = np.maximum(vehicle_odds, 0 if outputs.vehicle is None else outputs.vehicle)
+        weighed = any_vehicle > 0.5
         unknown = np.where(weighed, np.where(is_heavy, HEAVY_OFFSET, LIGHT_OFFSET), unknown)
-        weight_odds = novel_odds * np.where(is_heavy, heavy, 1 - heavy)
+        weight_odds = (any_vehicle - known_odds) * np.where(is_heavy, heavy, 1 - heavy)
         unknown_odds = np.where(weighed, weight_odds, unknown_odds)
     return Answers(
         best=best,

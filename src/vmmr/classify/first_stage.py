@@ -1,6 +1,7 @@
 """The SVMs that give the label, fitted together with those that cross-validate them."""
 
 from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,31 @@ _TEAMS = 5  # groups of classes that are left out in turn
 _GUESS = 0.6  # how much of its own training score a new photo of a class is assumed to reach
 
 
+class Fits(NamedTuple):
+    """The rows that each fit learns from. The first has them all, and the others cross-validate."""
+
+    targets: np.ndarray  # (n,) negative for clutter
+    classes: int
+    folds: np.ndarray  # (n,)
+    kept: list[np.ndarray]  # an (n,) mask for each fit
+    negatives: bool  # whether unknown vehicles and clutter count against every class
+
+    @property
+    def known(self) -> np.ndarray:
+        return (self.targets >= 0) & (self.targets < self.classes)
+
+    @property
+    def taught(self) -> np.ndarray:
+        return self.known | self.negatives
+
+
+class FirstStage(NamedTuple):
+    svm: Linear
+    held_out: HeldOut
+    own: Any = None  # the method's own scorer of the classes, if the SVMs are not that
+    gains: np.ndarray | None = None  # to `stretch` its scores by
+
+
 def usual_cost(rows: int, features: int) -> float:
     """A hard margin for few rows, and a softer one as they come to fill the feature space."""
     return max(1 / (0.01 + rows / features), 1.5)
@@ -41,14 +67,17 @@ def fit_first_stage(
     folds: int,
     gram_rows: int,
     seed: int,
+    fit_own: Callable[[Fits], tuple[Any, np.ndarray]] | None = None,
     threads: int = 1,
     progress: Callable[[int, int], None] = lambda done, most: None,
-) -> tuple[Linear, HeldOut]:
+) -> FirstStage:
     """The SVMs of all rows, and what SVMs of fewer rows say of the others.
 
     `codes` has a row for each of `targets`, and then the rows of drawn clutter. With `negatives`,
     clutter and unknown vehicles count against every class. `balance` is the power by which rare
     classes are favoured, and is chosen on the held-out rows if None.
+
+    `fit_own` takes the place of the classes' SVMs. It returns a scorer, and (n, fits, C) scores.
     """
     count = len(targets)
     # Many rows calibrate well from few fits, and every fit costs a streamed pass its share.
@@ -67,7 +96,7 @@ def fit_first_stage(
     kept = [np.ones(len(codes), bool), *(fold != number for number in range(folds))]
     kept += [(fold != number % folds) & ~rows for number, rows in enumerate(absent)]
 
-    signs = _signs(every, classes, negatives)
+    signs = _signs(every, classes, negatives)[:, classes if fit_own else 0 :]
     solution = svm.solve(
         codes,
         np.hstack([signs * rows[:, None] for rows in kept]),
@@ -79,6 +108,9 @@ def fit_first_stage(
         progress=progress,
     )
     fits = solution.scores.reshape(len(codes), len(kept), -1)
+    if fit_own:
+        own, own_scores = fit_own(Fits(every, classes, fold, kept, negatives))
+        fits = np.concatenate([own_scores.astype(fits.dtype), fits], axis=2)
     likeness, held_out_likeness = _likeness(codes, known)
     fits[:, :, ORDINARY] = held_out_likeness[:, None]
     out_of_fold = fits[np.arange(len(codes)), 1 + fold]
@@ -106,7 +138,9 @@ def fit_first_stage(
         guessed=guessed,
     )
     linear = solution.linear(codes, slice(0, signs.shape[1] + ORDINARY))
-    return stretched(linear, gains).joined(likeness), held_out
+    if fit_own:
+        return FirstStage(linear.joined(likeness), held_out, own, gains)
+    return FirstStage(stretched(linear, gains).joined(likeness), held_out)
 
 
 def _likeness(codes: Codes, known: np.ndarray) -> tuple[Linear, np.ndarray]:

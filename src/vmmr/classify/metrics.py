@@ -49,6 +49,7 @@ class Figures:
     open_accuracy: Share = NO_SHARE  # of the final label, on all vehicles
     auroc: float = math.nan
     ece: float = math.nan
+    by_class: tuple[Share, ...] = ()  # `accuracy`
 
 
 def is_right(labels: np.ndarray, targets: np.ndarray, classes: int) -> np.ndarray:
@@ -63,8 +64,8 @@ def measure(answers: Answers, first: np.ndarray, targets: np.ndarray) -> Figures
     classes = first.shape[1]
     known, refused = targets < classes, answers.label >= classes
     right, best = is_right(answers.label, targets, classes), answers.best == targets
-    counts = np.bincount(targets[known])
-    by_class = np.bincount(targets[known], best[known])[counts > 0] / counts[counts > 0]
+    counts, hits = (np.bincount(targets[rows], minlength=classes) for rows in (known, known & best))
+    by_class = hits[counts > 0] / counts[counts > 0]
     return Figures(
         accuracy=Share.of(best[known]),
         mean_class_accuracy=float(by_class.mean()) if known.any() else math.nan,
@@ -77,6 +78,7 @@ def measure(answers: Answers, first: np.ndarray, targets: np.ndarray) -> Figures
         open_accuracy=Share.of(right),
         auroc=auroc(answers.evidence[known], answers.evidence[~known]),
         ece=calibration_error(answers.confidence, right),
+        by_class=tuple(map(Share, hits.tolist(), counts.tolist())),
     )
 
 

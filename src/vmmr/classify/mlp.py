@@ -54,6 +54,9 @@ class Mlps:
 class Outputs:
     first: np.ndarray  # (n, C)
     second: np.ndarray | None  # (n, C + 3)
+    # By a type classifier, the (n,) probabilities of being a vehicle, and then of a heavy type:
+    vehicle: np.ndarray | None = None
+    heavy: np.ndarray | None = None
 
 
 def _inputs(scores: np.ndarray) -> np.ndarray:

@@ -112,7 +112,7 @@ def _print_table(width: int, line: Line, *, checking: bool, boxes: bool) -> None
     for vehicle in line.get("vehicles", []):
         box = ",".join(map(str, vehicle["box"])).ljust(_BOX) * boxes
         verdict = f"{vehicle['verdict']:13}" if "verdict" in vehicle else ""
-        remarks = []
+        remarks = [vehicle["type"]] if vehicle["type"] else []
         if not vehicle["known"]:
             remarks.append(f"most like {vehicle['candidates'][0]['label']}")
             if vehicle["make"]:

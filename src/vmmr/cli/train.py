@@ -34,9 +34,9 @@ def launch(
     overrides = read_assignments(assignments) | ({"dataset.path": dataset} if dataset else {})
     settings = combine(files, overrides)
     for point in expand(settings):
-        source = point.seeds[0].dataset.path
-        if source and not Path(source).expanduser().exists():
-            raise SettingsError(f"The dataset {source} does not exist. Check its path.")
+        for source in (point.seeds[0].dataset.path, point.seeds[0].types.dataset):
+            if source and not Path(source).expanduser().exists():
+                raise SettingsError(f"The dataset {source} does not exist. Check its path.")
     if not settings.dataset.path and any(Path(flag).exists() for flag in flags[1:2]):
         raise SettingsError(f"If {flags[1]} is the dataset, give it before {flags[0]}.")
 

@@ -21,6 +21,7 @@ _ALIASES = {
     "c": "svm.cost",
     "dataset": "dataset.path",
     "detector": "detector.kind",
+    "types": "types.dataset",
     "confidence": "detector.threshold",
 }
 

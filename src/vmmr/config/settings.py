@@ -160,6 +160,46 @@ class Encoding(Section):
         return self
 
 
+class Hog(Section):
+    size: int = setting(224, "Crops are squashed to a square of this side.", ge=32, le=448)
+    cell: int = setting(8, "The side of a cell, in pixels.", ge=4, le=32)
+
+    @property
+    def side(self) -> int:
+        """In cells."""
+        return (self.size + self.cell // 2) // self.cell
+
+
+class Lda(Section):
+    windows: int = setting(4, "Windows across and down.", ge=1, le=8)
+    window: int = setting(10, "The side of a window, in cells.", ge=1, le=16)
+    shift: int = setting(
+        2, "Each window is also tried so many cells away; the paper's is 0.", ge=0, le=8
+    )
+    views: int = setting(10, "Views that are found for a class; the paper has 5.", ge=1, le=64)
+    ridge: float = setting(0.05, "Is added to the diagonal of the covariance.", ge=1e-4, le=100)
+    decay: float = setting(0.1, "Regularises the second layer.", ge=1e-4, le=1000)
+    vote: Annotated[Literal["sum", "best"], Word] = setting(
+        "sum", "A class's score is the sum of its views', or as in the paper the best."
+    )
+    background: str | None = setting(
+        None, "A folder of any photos, for the mean and covariance. Empty: the training crops."
+    )
+
+
+class Forest(Section):
+    trees: int = setting(100, "For the method hog_forest.", ge=1, le=2000)
+
+
+class Types(Section):
+    dataset: str | None = setting(
+        None, "A second dataset, labelled by type. Its classifier gives every vehicle a type."
+    )
+    heavy: Annotated[tuple[str, ...], Several] = setting(
+        ("bus", "truck"), "The types whose unknown vehicles are unknown_heavy."
+    )
+
+
 class Svm(Section):
     loss: Annotated[Literal["least_squares", "hinge"], Word] = setting(
         "least_squares", "least_squares, or hinge (squared, as in LIBLINEAR)."
@@ -208,12 +248,19 @@ class Settings(Section):
     seed: int = setting(0, "Seeds everything that is drawn at random.", ge=0, lt=2**31)
     repeats: int = setting(1, "Run each setting with this many seeds.", ge=1, le=100)
     dataset: Dataset = Dataset()
-    method: Annotated[Literal["llc"], Word] = setting("llc", "Dense SIFT, LLC and linear SVMs.")
+    method: Annotated[Literal["llc", "exemplar_lda", "bow", "hog_forest"], Word] = setting(
+        "llc",
+        "llc for makes and models, exemplar_lda for types, or its baselines bow and hog_forest.",
+    )
+    types: Types = Types()
     detector: Detector = Detector()
     preprocess: Preprocess = Preprocess()
     descriptors: Descriptors = Descriptors()
     codebook: Codebook = Codebook()
     encoding: Encoding = Encoding()
+    hog: Hog = Hog()
+    lda: Lda = Lda()
+    forest: Forest = Forest()
     svm: Svm = Svm()
     mlp: Mlp = Mlp()
     unknown: Unknown = Unknown()
@@ -226,17 +273,32 @@ class Settings(Section):
     def cache_folder(self) -> Path:
         return Path(self.results).expanduser() / "cache"
 
+    @property
+    def uses_words(self) -> bool:
+        """Whether the method works on dense SIFT and a codebook. The others work on HOG."""
+        return self.method in ("llc", "bow")
+
     def features(self, words: int | None = None) -> int:
         """The values in a code. A codebook may have turned out with fewer `words` than asked."""
+        if not self.uses_words:
+            return 32 * self.hog.side**2
         words = words or self.codebook.words
         regions = sum(columns * rows for columns, rows in self.encoding.levels)
-        return regions * (words // 2 if self.codebook.mirror else words)
+        return (1 if self.method == "bow" else regions) * (
+            words // 2 if self.codebook.mirror else words
+        )
+
+    def for_types(self) -> Self:
+        """Those of the type classifier that `types.dataset` asks for."""
+        own = {"method": "exemplar_lda", "dataset": Dataset(path=self.types.dataset)}
+        return self.model_copy(update=own | {"types": Types(), "detector": Detector(kind="none")})
 
     def recipe(self) -> Self:
         """Only what shapes a model: no name or path, and nothing about how it was run."""
         run = ("name", "results", "repeats", "dataset", "cache", "sweep")
         neutral = {name: type(self).model_fields[name].default for name in run}
-        neutral["codebook"] = self.codebook.model_copy(update={"reuse": None})
+        for section, name in (("codebook", "reuse"), ("types", "dataset"), ("lda", "background")):
+            neutral[section] = getattr(self, section).model_copy(update={name: None})
         if (folder := Path(self.detector.network)).is_absolute():
             neutral["detector"] = self.detector.model_copy(update={"network": folder.name})
         return self.model_copy(update=neutral)
@@ -247,6 +309,13 @@ class Settings(Section):
             raise ValueError(
                 f"preprocess.size is {self.preprocess.size}, "
                 "but must be more than three times the largest of descriptors.sizes"
+            )
+        if self.lda.window > self.hog.side and (
+            self.method == "exemplar_lda" or self.types.dataset
+        ):
+            raise ValueError(
+                f"lda.window is {self.lda.window} cells, but hog.size and hog.cell give a picture "
+                f"only {self.hog.side}"
             )
         name = self.name
         if name is not None and (name.lower() in ("", "cache") or re.search(r"^\.|[/\\\0]", name)):

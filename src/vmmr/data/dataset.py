@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vmmr.data.coco import find_coco, read_coco
 from vmmr.data.folders import read_folders
-from vmmr.data.labels import UNKNOWN_LABELS, composed
+from vmmr.data.labels import UNKNOWN_LABELS, is_among
 from vmmr.data.rows import Dataset, Row
 from vmmr.data.table import read_table
 from vmmr.data.yolo import find_yolo, read_yolo
@@ -54,17 +54,13 @@ def _read(path: Path, frames: bool) -> Dataset:
 
 def _only(dataset: Dataset, classes: Sequence[str]) -> Dataset:
     """A frame whose boxes are all of other classes remains, as one without a vehicle."""
-    labels = {composed(row.label).casefold(): row.label for row in dataset.rows if row.label}
-    wanted = {composed(name).casefold() for name in classes}
-    if missing := [name for name in classes if composed(name).casefold() not in labels]:
+    labels = sorted({row.label for row in dataset.rows} - {""})
+    if missing := [name for name in classes if not any(is_among(labels, [name]))]:
         raise DatasetError(
             f"dataset.classes has {missing[0]}, which is no class of {dataset.root}. "
-            f"Did you mean {nearest_name(missing[0], labels.values())}?"
+            f"Did you mean {nearest_name(missing[0], labels)}?"
         )
-    kept = wanted | {"", *UNKNOWN_LABELS}
-    rows = [
-        row if composed(row.label).casefold() in kept else Row(row.path, "", row.split)
-        for row in dataset.rows
-        if row.box or composed(row.label).casefold() in kept
-    ]
+    kept = is_among((row.label for row in dataset.rows), [*classes, "", *UNKNOWN_LABELS])
+    pairs = zip(dataset.rows, kept, strict=True)
+    rows = [row if keep else Row(row.path, "", row.split) for row, keep in pairs if keep or row.box]
     return dataclasses.replace(dataset, rows=rows)

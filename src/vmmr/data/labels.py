@@ -22,6 +22,12 @@ def composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
+def is_among(labels: Iterable[str], names: Iterable[str]) -> list[bool]:
+    """For each label, whether a setting that lists `names` means it. Letter case does not count."""
+    folded = {composed(name).casefold() for name in names}
+    return [composed(label).casefold() in folded for label in labels]
+
+
 def usual_spellings(names: Iterable[str], key: Callable[[str], str]) -> dict[str, str]:
     """For each name, the commonest one with the same `key`."""
     counts = Counter(names)

@@ -15,6 +15,7 @@ from vmmr.detect.scoring import NEVER
 from vmmr.features.background import Whitener, estimate_background
 from vmmr.features.hog import CHANNELS, MIRROR, SCALE, as_cells, hog
 from vmmr.features.preprocess import resize
+from vmmr.features.views import find_views
 from vmmr.simd import LANES
 
 _RIDGE = 0.01
@@ -36,11 +37,12 @@ def first_filters(
         whitener = Whitener(background, *shape, _RIDGE)
         chosen = rng.permutation(members)[:_WARPED].tolist()
         windows = np.array([_warp(frames[owners[i]], boxes[i], shape) for i in chosen])
-        both = np.stack([windows, windows[:, :, ::-1][..., MIRROR]], axis=1).reshape(
-            2 * len(windows), -1
-        )
-        views = _views(whitener.whiten(both), count, rng)
-        means = np.array([both[rows].mean(axis=0) for rows in views])
+        both = np.stack([windows, windows[:, :, ::-1][..., MIRROR]], axis=1)
+        both = both.reshape(len(windows), 2, -1)
+        white = whitener.whiten(both.reshape(2 * len(windows), -1)).reshape(both.shape)
+        view, facing = find_views(white, count, rng)
+        turned = both[np.arange(len(both)), facing]
+        means = np.array([turned[view == each].mean(axis=0) for each in range(view.max() + 1)])
         side = min(round(math.sqrt(math.prod(shape)) / _PARTS_ACROSS), *shape)
         for mean, weights in zip(means, whitener.discriminants(means), strict=True):
             # The vehicles' mean scores 1 and the background's -2, much as under an SVM.
@@ -77,32 +79,6 @@ def _warp(frame: Frame, box: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     cells = np.array(shape[::-1]) + 2  # a ring more, for the outer cells' normalisation
     patch = frame.patch(box, cells / (cells - 2 - 2 * MARGIN))
     return hog(resize(patch, *(8 * cells)), 8, floor=FLOOR)[1:-1, 1:-1]
-
-
-def _views(white: np.ndarray, count: int, rng: np.random.Generator) -> list[np.ndarray]:
-    """k-means in which each window, a row of `white` and the next, may face either way.
-
-    Returns the rows of each cluster.
-    """
-    white = white / np.linalg.norm(white, axis=1, keepdims=True).clip(1e-6)
-    cosines, windows = white @ white.T, len(white) // 2
-    np.einsum("iaib->iab", cosines.reshape(windows, 2, windows, 2))[...] = 0  # no vote for oneself
-    best, found = -np.inf, [np.arange(0, len(white), 2)]
-    for _ in range(8):
-        cluster, facing = rng.permutation(windows) % count, rng.integers(2, size=windows)
-        for _ in range(24):
-            members = np.zeros((len(white), count), np.float32)
-            members[2 * np.arange(windows) + facing, cluster] = 1
-            likeness = cosines @ members / members.sum(axis=0).clip(1)
-            likeness = (likeness - likeness.mean(axis=0)).reshape(windows, -1)
-            moving = rng.random(windows) < 0.5  # all at once, two groups would swap for ever
-            facing[moving], cluster[moving] = np.divmod(likeness[moving].argmax(axis=1), count)
-        sizes = np.bincount(cluster, minlength=count)
-        merit = likeness.max(axis=1).mean() * (sizes.min() / sizes.mean()) ** 0.5
-        if merit > best:
-            best, rows = merit, 2 * np.arange(windows) + facing
-            found = [rows[cluster == number] for number in np.unique(cluster)]
-    return found
 
 
 def with_parts(roots: Filters, count: int) -> Filters:

@@ -1,5 +1,6 @@
 """A crop as the descriptors want it: grey, of a fixed area, and optionally cleaned (III-B1)."""
 
+import functools
 import math
 
 import cv2
@@ -20,9 +21,16 @@ def preprocess(
     height = min(size * math.sqrt(grey.shape[0] / grey.shape[1]), size**2 / shortest)
     height = max(height, shortest)
     grey = resize(grey, max(round(size**2 / height), shortest), round(height))
-    if gamma != 1:
-        grey = cv2.LUT(grey, np.rint(255 * np.linspace(0, 1, 256) ** gamma).astype(np.uint8))
-    return cleaned(grey, clahe=clahe, median=median)
+    return toned(grey, gamma=gamma, clahe=clahe, median=median)
+
+
+def toned(grey: np.ndarray, *, gamma: float, clahe: bool, median: int) -> np.ndarray:
+    return cleaned(grey if gamma == 1 else cv2.LUT(grey, _curve(gamma)), clahe=clahe, median=median)
+
+
+@functools.cache
+def _curve(gamma: float) -> np.ndarray:
+    return np.rint(255 * np.linspace(0, 1, 256) ** gamma).astype(np.uint8)
 
 
 def as_grey(picture: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from vmmr.classify.codes import WIDTH, quantise
+from vmmr.classify.codes import quantise
 from vmmr.config.settings import Settings
 from vmmr.features.codebook import Codebook
 from vmmr.features.dense_sift import DenseSift, textured
@@ -16,9 +16,15 @@ from vmmr.features.search import Cells, Exact, KdTree, Search
 Described = tuple[np.ndarray, np.ndarray]  # (n, 128) descriptors, (n, 2) places in the crop
 
 
-def code_length(settings: Settings, words: int) -> int:
-    """The bytes of a code, with a codebook of this many words."""
-    return -(-settings.features(words) // WIDTH) * WIDTH
+def search_of(settings: Settings, codebook: Codebook) -> Search:
+    words, comparisons = codebook.words, settings.encoding.comparisons
+    match settings.encoding.search:
+        case "cells":
+            return Cells(words, codebook.centres, codebook.ranking[:, :comparisons])
+        case "kdtree":
+            return KdTree(words, comparisons)
+        case "exact":
+            return Exact(words)
 
 
 class Describer:
@@ -46,15 +52,7 @@ class Encoder:
             overlap=settings.encoding.overlap,
             mirror=settings.codebook.mirror,
         )
-        self._search: Search
-        match self._encoding.search:
-            case "cells":
-                candidates = codebook.ranking[:, : self._encoding.comparisons]
-                self._search = Cells(words, codebook.centres, candidates)
-            case "kdtree":
-                self._search = KdTree(words, self._encoding.comparisons)
-            case "exact":
-                self._search = Exact(words)
+        self._search = search_of(settings, codebook)
 
     def __call__(self, described: Described) -> np.ndarray:
         descriptors, places = described

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from vmmr import store
-from vmmr.classify.codes import Linear, blocks
+from vmmr.classify.codes import blocks
 from vmmr.classify.decision import Thresholds
-from vmmr.classify.held_out import HeldOut
+from vmmr.classify.held_out import EXTRA_COLUMNS, HeldOut
 from vmmr.classify.mlp import Mlps, Outputs
 from vmmr.config.reading import build
 from vmmr.data.columns import Table
@@ -19,6 +19,8 @@ from vmmr.detect.labelling import boxed, main_vehicle
 from vmmr.detect.matching import Detections
 from vmmr.detect.network import Network
 from vmmr.features.codebook import Codebook
+from vmmr.methods.choice import Scorer
+from vmmr.methods.subclasses import Subclasses
 from vmmr.pipeline.artifacts import StoredCodes, opened, read
 from vmmr.pipeline.found import read_detections
 from vmmr.pipeline.plan import Job, artifact
@@ -38,46 +40,64 @@ class Assembler:
     def __call__(self, entry: Entry) -> Outcome:
         paths = {stage: self._paths(stage, [key])[0] for stage, key in entry["keys"].items()}
         labelled = read_detections(self._paths("detections", entry["boxed_in"]))
-        table = _boxed(Table(**self._attachment(entry["table"])), labelled)
+        table, kept = _boxed(Table(**self._attachment(entry["table"])), labelled)
         detector: Dpm | Network | None = None
         for stage, kind in (("detector", Dpm), ("network", Network)):
             detector = read(paths[stage], stage, kind) if stage in paths else detector  # type: ignore[assignment]
+        types = self(entry["types"]) if entry["types"] else None
         stored = Model(
             settings=build(entry["settings"]),
             classes=table.classes,
             makes=table.makes,
             trained_on=np.unique(fingerprints(table.photos[row] for row in table.train_rows)),
-            parts=_parts(paths, entry["keys"]["codebook"]) if "scores" in paths else None,
+            parts=_parts(paths, entry["keys"].get("codebook")) if "scores" in paths else None,
             detector=detector,
             detector_key=entry["keys"].get("detector") or entry["keys"].get("network"),
             model_labelled=bool(labelled),
+            types=types.model.stored if types else None,
         )
         model = Recognizer(stored)
-        trial = _trial(model.classifier, table, paths) if model.classifier else None
-        return Outcome(
-            model, table, trial, self._survey(entry, model, labelled) if detector else None
+        trial = (
+            self._trial(entry, model.classifier, table, kept, paths) if model.classifier else None
         )
+        survey = self._survey(entry, model, labelled) if detector else None
+        return Outcome(model, table, trial, survey, types)
+
+    def _trial(
+        self,
+        entry: Entry,
+        classifier: Classifier,
+        table: Table,
+        kept: np.ndarray,
+        paths: dict[str, Path],
+    ) -> Trial:
+        typed = None
+        if classifier.types:
+            codes = StoredCodes(self._paths("codes", entry["typed"]["codes"]))
+            typed = _scored(
+                classifier.types, codes.subset(kept[table.test_rows or table.train_rows])
+            )
+        with opened(paths["scores"]) as file:
+            return Trial(
+                model=classifier,
+                table=table,
+                held_out=store.get(file, "held_out", HeldOut),
+                crossed=read(paths["mlps"], "crossed", Outputs),
+                test_scores=store.get(file, "test", np.ndarray) if "test" in file else None,
+                typed=typed,
+                subclasses=store.get(file, "subclasses", Subclasses)
+                if "subclasses" in file
+                else None,
+            )
 
     def _survey(self, entry: Entry, model: Recognizer, labelled: dict[str, Detections]) -> Survey:
-        shards = entry["shards"]
-        found = read_detections(self._paths("detections", shards["detections"]))
+        found = read_detections(self._paths("detections", entry["shards"]["detections"]))
         given = list(map(Scene._make, self._attachment(entry["scenes"])))
-        scores: dict[str, np.ndarray] = {}
-        for key in shards.get("detected_codes", []):
-            assert model.classifier
-            photos = [
-                photo
-                for _, photo in self._plan.read(
-                    str(self._plan.steps["detected_codes", key].attachment)
-                )
-            ]
-            ends = np.cumsum([len(found[photo].above(model.threshold).boxes) for photo in photos])
-            codes, svm = (
-                StoredCodes(self._paths("detected_codes", [key])),
-                model.classifier.parts.svm,
-            )
-            rows = [np.empty((0, len(svm.bias))), *(svm(block) for _, block in blocks(codes))]
-            scores |= zip(photos, np.split(np.concatenate(rows), ends[:-1]), strict=True)
+        scores = (
+            self._detected(entry, model.classifier, found, model.threshold)
+            if model.classifier
+            else {}
+        )
         return Survey(
             model,
             [boxed(scene, labelled[scene.photo]) if scene.unboxed else scene for scene in given],
@@ -86,35 +106,48 @@ class Assembler:
             own_boxes="network" in entry["keys"] and any(scene.unboxed for scene in given),
         )
 
+    def _detected(
+        self, entry: Entry, classifier: Classifier, found: dict[str, Detections], least: float
+    ) -> dict[str, np.ndarray]:
+        """For each photo, what `Classifier.score` gives for its detections from `least` upwards."""
+        stage = "detected_codes"
+        if not (keys := entry["shards"][stage]):
+            return {}
+        scores = _scored(classifier, StoredCodes(self._paths(stage, keys)))
+        if classifier.types:
+            typed = StoredCodes(self._paths(stage, entry["typed"][stage]))
+            scores = np.hstack([scores, _scored(classifier.types, typed)])
+        shards = (self._attachment(str(self._plan.steps[stage, key].attachment)) for key in keys)
+        photos = [photo for shard in shards for _, photo in shard]
+        ends = np.cumsum([len(found[photo].above(least).boxes) for photo in photos])
+        return dict(zip(photos, np.split(scores, ends[:-1]), strict=True))
+
     def _paths(self, stage: str, keys: list[str]) -> list[Path]:
         return [artifact(self._plan.cache, stage, key) for key in keys]
 
 
-def _boxed(table: Table, labelled: dict[str, Detections]) -> Table:
-    """With the network's boxes. With one class, no frame is unclear about its label."""
+def _boxed(table: Table, labelled: dict[str, Detections]) -> tuple[Table, np.ndarray]:
+    """With the network's boxes, and the rows that remain. With one class, no label is unclear."""
     rows = (row for row in table.unboxed if table.photos[row] in labelled)
     found = {row: main_vehicle(labelled[table.photos[row]]) for row in rows}
     if len(table.classes) == 1:
         found = {row: box for row, box in found.items() if not isinstance(box, str)}
-    return table.reboxed(found) if found else table
+    kept = np.flatnonzero([not isinstance(found.get(row), str) for row in range(len(table.paths))])
+    return table.reboxed(found) if found else table, kept
 
 
-def _parts(paths: dict[str, Path], codebook_key: str) -> Parts:
+def _parts(paths: dict[str, Path], codebook_key: str | None) -> Parts:
     return Parts(
-        codebook=read(paths["codebook"], "codebook", Codebook),
+        codebook=read(paths["codebook"], "codebook", Codebook) if codebook_key else None,
         codebook_key=codebook_key,
-        svm=read(paths["scores"], "svm", Linear),
+        scorer=read(paths["scores"], "scorer", Scorer),
         mlps=read(paths["mlps"], "mlps", Mlps),
         thresholds=read(paths["thresholds"], "thresholds", Thresholds),
     )
 
 
-def _trial(classifier: Classifier, table: Table, paths: dict[str, Path]) -> Trial:
-    with opened(paths["scores"]) as scores:
-        return Trial(
-            model=classifier,
-            table=table,
-            held_out=store.get(scores, "held_out", HeldOut),
-            crossed=read(paths["mlps"], "crossed", Outputs),
-            test_scores=store.get(scores, "test", np.ndarray) if "test" in scores else None,
-        )
+def _scored(classifier: Classifier, codes: StoredCodes) -> np.ndarray:
+    nothing = np.empty((0, len(classifier.classes) + EXTRA_COLUMNS))
+    return np.concatenate(
+        [nothing, *(classifier.parts.scorer(block) for _, block in blocks(codes))]
+    )

@@ -18,6 +18,7 @@ from vmmr.pipeline.shards import cut_shards
 from vmmr.pipeline.steps import Steps, read_by
 
 CLUTTER = 400  # drawn pictures of no vehicle
+_BACKGROUNDS = 200  # pictures that the statistics of HOG are estimated from
 _SAMPLED = 500  # descriptors that a crop gives to the codebook, where there are crops enough
 
 
@@ -57,38 +58,66 @@ class ClassifierPlanner:
             else crop
             for crop in crops
         ]
-        self.unboxed = [row for row, crop in enumerate(crops) if self._is_unboxed(crop)]
+        self._unboxed = [row for row, crop in enumerate(crops) if self._is_unboxed(crop)]
         for method in ("_shards", "_sampled", "_rows"):  # sweeps ask again and again
             setattr(self, method, functools.cache(getattr(self, method)))
 
-    def plan(self, settings: Settings, reused: str | None) -> dict[str, str]:
-        """The keys of the classifier's parts. `reused` is that of a codebook in the cache."""
-        table, shards, add = self._table, self._shards(settings.cache.shard_size), self._steps.add
-        stored = {} if reused else self._descriptors(settings, shards)
-        codebook = reused or self._codebook(settings, stored)
-        codes = self._per_shard("codes", settings, shards, stored, {"codebook": [codebook]})
+    def plan(
+        self, settings: Settings, reused: str | None, backgrounds: list[Crop] | None
+    ) -> dict[str, str]:
+        """The keys of the classifier's parts.
+
+        `reused` is that of a cached codebook, and `backgrounds` the photos of `lda.background`.
+        """
+        table, add, keys, stored = self._table, self._steps.add, {}, {}
+        if settings.uses_words:
+            stored = (
+                {}
+                if reused
+                else self._descriptors(settings, self._shards(settings.cache.shard_size))
+            )
+            keys["codebook"] = reused or self._codebook(settings, stored)
+        codes = self.plan_codes(settings, keys, stored)
+        background = (
+            [self._background(settings, backgrounds)] if settings.method == "exemplar_lda" else []
+        )
 
         rows, classes = len(table.train_rows) + CLUTTER, len(table.classes)
-        training = self._rows()
-        task = f"Fitting the SVMs of {classes} classes to {len(table.train_rows)} crops"
+        training = self._rows(with_views=bool(background))
+        task = f"Fitting the classifier of {classes} classes to {len(table.train_rows)} crops"
         asked = needs.for_scores(settings, rows, classes)
-        inputs = {"codes": codes, "detections": sorted(set(self._boxed_in.values()))}
-        scores = add("scores", settings, [codes, training], inputs, training, task, asked)
+        inputs = {
+            "codes": codes,
+            "detections": sorted(set(self._boxed_in.values())),
+            "background": background,
+        }
+        scores = add(
+            "scores", settings, [codes, training, background], inputs, training, task, asked
+        )
         inputs = {"scores": [scores]}
         asked = needs.for_held_out(rows, classes, threads=2)
         mlps = add("mlps", settings, scores, inputs, None, "Fitting the MLPs", asked)
         inputs, makes = inputs | {"mlps": [mlps]}, self._steps.attach(table.makes)
         task, asked = "Choosing the thresholds", asked._replace(threads=1)
         thresholds = add("thresholds", settings, [mlps, makes], inputs, makes, task, asked)
-        return {"codebook": codebook, "scores": scores, "mlps": mlps, "thresholds": thresholds}
+        return keys | {"scores": scores, "mlps": mlps, "thresholds": thresholds}
 
-    def plan_detected(self, settings: Settings, codebook: str, detecting: Detecting) -> list[str]:
+    def plan_codes(
+        self, settings: Settings, keys: dict[str, str], stored: dict[_Crops, str]
+    ) -> list[str]:
+        """The keys of the shards' codes. `keys` has the codebook's, if the method uses one."""
+        shards = self._shards(settings.cache.shard_size)
+        return self._per_shard("codes", settings, shards, stored, _codebook_in(keys))
+
+    def plan_detected(
+        self, settings: Settings, parts: dict[str, str], detecting: Detecting
+    ) -> list[str]:
         """The keys of the codes of what the detector finds in each shard of the test frames."""
         least = settings.detector.least(neural="network" in detecting.keys)
         detector = settings.detector.model_copy(update={"threshold": least})
         settings, keys = settings.model_copy(update={"detector": detector}), []
         for key, scenes in detecting.shards.items() if self._table.test_rows else ():
-            inputs = {"detections": [key], "codebook": [codebook]}
+            inputs = {"detections": [key]} | _codebook_in(parts)
             name = self._steps.steps["detections", key].attachment
             count = 2 * sum(len(scene.labels) + 1 for scene in scenes)
             pixels = max(math.prod(scene.size) for scene in scenes)
@@ -129,6 +158,15 @@ class ClassifierPlanner:
         task, asked = f"Learning {settings.codebook.words} words", needs.for_codebook(settings)
         return self._steps.add(
             "codebook", settings, sample, {"sample": [sample]}, None, task, asked
+        )
+
+    def _background(self, settings: Settings, photos: list[Crop] | None) -> str:
+        own = self._photos(_drawn(photos, _BACKGROUNDS, settings.seed)) if photos else None
+        crops = own or self._sampled(_BACKGROUNDS, settings.seed)
+        task = f"Estimating the statistics of HOG from {crops.count} pictures"
+        asked = needs.for_crops(settings, crops.count, crops.pixels, threads=2, encode=True)
+        return self._steps.add(
+            "background", settings, crops.content, crops.inputs, crops.attachment, task, asked
         )
 
     def _per_shard(
@@ -179,12 +217,9 @@ class ClassifierPlanner:
         ]
 
     def _sampled(self, count: int, seed: int) -> _Crops:
-        """Training crops drawn by their content, so that neither labels nor names matter."""
-        crops = {crop.key: crop for crop in self._crops if crop.split == "train"}
-        drawn = heapq.nsmallest(count, crops, key=lambda k: content_digest(f"{seed} {k}".encode()))
-        return self._photos([crops[key] for key in drawn])
+        return self._photos(_drawn([c for c in self._crops if c.split == "train"], count, seed))
 
-    def _rows(self) -> str:
+    def _rows(self, *, with_views: bool) -> str:
         """All that the SVMs read of the dataset. Test rows give only their places."""
         table = self._table
         crops = [self._crops[row] for row in table.train_rows]
@@ -195,7 +230,19 @@ class ClassifierPlanner:
                 "tested": table.tested,
                 "targets": [numbers[crop.label] for crop in crops],
                 "groups": [crop.group for crop in crops],
+                "views": [crop.view for crop in crops if with_views],
                 "keys": [crop.key for crop in crops],
-                "unboxed": [(row, table.photos[row]) for row in self.unboxed],
+                "unboxed": [(row, table.photos[row]) for row in self._unboxed],
             }
         )
+
+
+def _drawn(crops: list[Crop], count: int, seed: int) -> list[Crop]:
+    """By their content, so that neither labels nor names matter."""
+    distinct = {crop.key: crop for crop in crops}
+    drawn = heapq.nsmallest(count, distinct, key=lambda k: content_digest(f"{seed} {k}".encode()))
+    return [distinct[key] for key in drawn]
+
+
+def _codebook_in(keys: dict[str, str]) -> dict[str, list[str]]:
+    return {"codebook": [keys["codebook"]]} if "codebook" in keys else {}

@@ -1,10 +1,10 @@
-"""The descriptors of a job's crops: read if a stage stored them, and computed otherwise.
+"""A job's crops, and their descriptors: read if a stage stored them, and computed otherwise.
 
 A crop is listed as its key and either [path, photo digest, box] or the number of a drawn picture.
 A box of null is the one that the job's detections give.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import chain
 from typing import Any, TypeVar
@@ -23,6 +23,19 @@ from vmmr.threads import in_order, spans
 Result = TypeVar("Result")
 
 _BATCH = 8
+
+
+def map_crops(job: Job, function: Callable[[np.ndarray], Result], threads: int) -> Iterator[Result]:
+    """`function(pixels)` for each crop of the job, in order."""
+    sources, found = (
+        [source for _, source in job.attachment],
+        main_vehicles(job.inputs("detections")),
+    )
+
+    def batch(span: slice) -> list[Result]:
+        return list(map(function, _pixels(sources[span], found)))
+
+    return chain.from_iterable(in_order(batch, spans(len(sources), _BATCH), threads))
 
 
 def map_descriptors(
@@ -49,7 +62,7 @@ def map_descriptors(
         yield from chain.from_iterable(in_order(batch, spans(len(crops), _BATCH), threads))
 
 
-def _pixels(sources: tuple[Any, ...], found: dict[str, Box | str]) -> Iterator[np.ndarray]:
+def _pixels(sources: Sequence[Any], found: dict[str, Box | str]) -> Iterator[np.ndarray]:
     """A frame with no clear vehicle is taken whole. It keeps its place, and is left out later."""
     if isinstance(sources[0], int):
         return map(draw_clutter, sources)

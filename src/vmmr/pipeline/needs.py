@@ -24,6 +24,9 @@ def _needs(seconds: float, memory: float, threads: int) -> Needs:
 
 def for_crops(settings: Settings, crops: int, pixels: int, threads: int, *, encode: bool) -> Needs:
     """To describe, and perhaps encode, `crops` crops from photos of up to `pixels` pixels."""
+    if not settings.uses_words:
+        memory = threads * 8 * pixels + 8 * crops * settings.features()
+        return _needs(crops * (0.01 + 1e-8 * pixels), memory, threads)
     encoding = settings.encoding
     nanoseconds = 300 if settings.descriptors.engine == "native" else 3000  # a descriptor
     if encode:
@@ -53,6 +56,14 @@ def for_scores(settings: Settings, rows: int, classes: int) -> Needs:
         seconds = rows * features * (problems + 200) * 7e-10
         memory = 16 * features * problems + 4096 * rows
     memory += 26 * rows * problems + features * (24 * columns + 2048)
+    if settings.method == "exemplar_lda":
+        ldas = max(min(classes * settings.lda.views, 256), classes) * settings.lda.windows**2
+        values = 32 * settings.lda.window**2
+        seconds += ldas * values * (5e-10 * values + 1e-9 * rows) + 1e-10 * ldas**2 * (rows + ldas)
+        memory += 16 * values**2 + 64 * ldas * (rows + 2 * ldas + 2 * values)
+    elif settings.method == "hog_forest":
+        seconds += 2e-4 * settings.forest.trees * rows
+        memory += min(rows, settings.svm.gram_rows) * (2 * features + 200 * settings.forest.trees)
     return _needs(seconds, memory, threads=4 if in_memory else 8)
 
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 STAGES = (
     *("network", "detector", "detections"),
-    *("descriptors", "sample", "codebook", "codes", "detected_codes"),
+    *("descriptors", "sample", "codebook", "background", "codes", "detected_codes"),
     *("scores", "mlps", "thresholds", "report"),
 )
 

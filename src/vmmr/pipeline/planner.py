@@ -10,9 +10,9 @@ from vmmr.config.settings import Settings
 from vmmr.config.sweep import Point
 from vmmr.config.writing import as_yaml
 from vmmr.data.columns import Table
-from vmmr.data.labels import UNKNOWN_LABELS
+from vmmr.data.labels import UNKNOWN_LABELS, is_among
 from vmmr.data.scan import Scan
-from vmmr.errors import DatasetError
+from vmmr.errors import DatasetError, SettingsError
 from vmmr.pipeline import needs
 from vmmr.pipeline.classifier_planner import ClassifierPlanner
 from vmmr.pipeline.detector_planner import DetectorPlanner
@@ -33,8 +33,11 @@ def source_of(settings: Settings) -> Source:
 
 
 class Planner:
-    def __init__(self, cache: Path, scans: dict[Source, Scan]) -> None:
-        self.steps, self._scans = Steps(cache), scans
+    def __init__(
+        self, cache: Path, scans: dict[Source, Scan], backgrounds: dict[str, Scan]
+    ) -> None:
+        """`backgrounds` has the photos of each folder that `lda.background` names."""
+        self.steps, self._scans, self._backgrounds = Steps(cache), scans, backgrounds
         self._tables = {each: Table.of(scans[each], synthetic=not each.path) for each in scans}
         self._detectors = {each: DetectorPlanner(self.steps, scans[each]) for each in scans}
         self._classifiers: dict[tuple[Source, str], ClassifierPlanner] = {}
@@ -57,13 +60,13 @@ class Planner:
             "name": settings.name,
             "config": as_yaml(settings),
             "points": entries,
-            "tables": sorted({run["table"] for run in runs}),
         }
         inputs: dict[str, list[str]] = {}
-        for run in runs:
+        for run in [*runs, *(run["types"] for run in runs if run["types"])]:
             named = [
                 *((stage, [key]) for stage, key in run["keys"].items()),
                 *run["shards"].items(),
+                *run["typed"].items(),
             ]
             for stage, keys in [*named, ("detections", run["boxed_in"])]:
                 inputs[stage] = sorted({*inputs.get(stage, []), *keys})
@@ -80,23 +83,45 @@ class Planner:
         own = {stage: key for stage, key in reused.items() if stage != "codebook"}
         detecting = self._detectors[source].plan(settings, own)
         keys, shards = dict(detecting.keys), {"detections": list(detecting.shards)}
+        types, typed = self._types(settings) if settings.types.dataset else None, {}
         if _needs_a_classifier(table, has_detector=bool(keys)):
             if (name := (source, detecting.boxed_by)) not in self._classifiers:
                 crops = self._scans[source].crops
                 self._classifiers[name] = ClassifierPlanner(
                     self.steps, crops, table, detecting, self._stored
                 )
-            planner = self._classifiers[name]
-            keys |= planner.plan(settings, reused.get("codebook"))
-            shards["detected_codes"] = planner.plan_detected(settings, keys["codebook"], detecting)
+            planner, folder = (
+                self._classifiers[name],
+                self._backgrounds.get(settings.lda.background or ""),
+            )
+            keys |= planner.plan(settings, reused.get("codebook"), folder.crops if folder else None)
+            shards["detected_codes"] = planner.plan_detected(settings, keys, detecting)
+            if types:  # what is scored needs its types too, since they weigh the unknown vehicles
+                theirs = settings.for_types().model_copy(update={"detector": settings.detector})
+                typed["codes"] = planner.plan_codes(theirs, {}, {})
+                typed["detected_codes"] = planner.plan_detected(theirs, {}, detecting)
         return {
             "settings": as_values(settings.recipe()),
             "table": self._table(source),
             "scenes": detecting.scored,
             "keys": keys,
             "shards": shards,
+            "types": types,
+            "typed": typed,
             "boxed_in": sorted(set(detecting.boxed_in.values())),
         }
+
+    def _types(self, settings: Settings) -> dict[str, Any]:
+        own, heavy = settings.for_types(), settings.types.heavy
+        classes = self._tables[source_of(own)].classes
+        absent = [name for name in heavy if not any(is_among(classes, [name]))]
+        # The default need only be met in part: many a set has trucks and no buses.
+        if absent and (heavy != Settings().types.heavy or len(absent) == len(heavy)):
+            raise SettingsError(
+                f"types.heavy has {absent[0]}, but the types are {', '.join(classes)}. "
+                "List the heavy ones among those, or none as []."
+            )
+        return self._model(own, {})
 
     def _attach_table(self, source: Source) -> str:
         table = self._tables[source]

@@ -8,8 +8,10 @@ from pathlib import Path
 from vmmr.config.reading import as_values, build
 from vmmr.config.settings import Settings
 from vmmr.config.sweep import Point, expand
-from vmmr.data.dataset import read_dataset
+from vmmr.data.dataset import Dataset, Row, read_dataset
+from vmmr.data.listing import photos_under
 from vmmr.data.scan import Scan, scan
+from vmmr.errors import SettingsError
 from vmmr.files import unfinished
 from vmmr.pipeline.keys import digest, source_digest
 from vmmr.pipeline.plan import write_plan
@@ -28,15 +30,20 @@ def prepare(settings: Settings, *, threads: int) -> Path:
     points, reused = _reuse(cache, points)
     if reused and not settings.sweep:  # so that config.yaml shows what the codebook fixed
         settings = points[0].seeds[0]
-    sources = dict.fromkeys(source_of(point.seeds[0]) for point in points)
-    planner = Planner(cache, {source: _scan(cache, source, threads) for source in sources})
+    every = [point.seeds[0] for point in points]
+    every += [each.for_types() for each in every if each.types.dataset]
+    scans = {
+        source: _scan(cache, source, threads) for source in dict.fromkeys(map(source_of, every))
+    }
+    folders = {each.lda.background for each in every if each.method == "exemplar_lda"}
+    planner = Planner(cache, scans, {f: _scan_folder(cache, f, threads) for f in folders if f})
     planner.plan(settings, points, reused)
     return write_plan(cache, list(planner.steps.steps.values()), planner.steps.attachments)
 
 
 def _with_absolute_paths(settings: Settings) -> Settings:
     values = as_values(settings)
-    keys = ["dataset.path", "codebook.reuse"]
+    keys = ["dataset.path", "codebook.reuse", "types.dataset", "lda.background"]
     if Path(settings.detector.network).expanduser().is_dir():
         keys.append("detector.network")
     for key in keys:
@@ -67,6 +74,17 @@ def _reuse(cache: Path, points: list[Point]) -> tuple[list[Point], dict[Settings
 def _scan(cache: Path, source: Source, threads: int) -> Scan:
     path = Path(source.path) if source.path else _demo(cache)
     dataset = read_dataset(path, classes=source.classes, frames=source.frames)
+    return _checked(cache, path, dataset, threads)
+
+
+def _scan_folder(cache: Path, folder: str, threads: int) -> Scan:
+    if not (photos := Path(folder).is_dir() and photos_under(Path(folder))):
+        raise SettingsError(f"lda.background is {folder}, which is no folder of photos.")
+    rows = [Row(photo, "background", "train") for photo in photos]
+    return _checked(cache, Path(folder), Dataset(rows, 0, Path(folder)), threads)
+
+
+def _checked(cache: Path, path: Path, dataset: Dataset, threads: int) -> Scan:
     with progress_bar("Checking the photos") as progress:
         memo = cache / "scans" / f"{digest(str(path))}.json"
         found = scan(dataset, memo, threads=threads, progress=progress)

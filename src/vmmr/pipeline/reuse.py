@@ -31,7 +31,7 @@ class Reusable:
         """
         model, theirs, values, stages = self._model, self._theirs, as_values(settings), []
         differing = [key for key in values if values[key] not in (theirs[key], DEFAULTS[key])]
-        if model.parts:
+        if model.parts and model.parts.codebook and settings.uses_words:
             fixed = [key for key in values if key.startswith(_FIXED) and key != "codebook.reuse"]
             for key in (key for key in differing if key in fixed):
                 raise SettingsError(
@@ -54,7 +54,7 @@ class Reusable:
         """The key under which that part is now cached: its own, unless that holds another."""
         model, parts = self._model, self._model.parts
         value, key = (
-            (parts.codebook, parts.codebook_key)
+            (parts.codebook, str(parts.codebook_key))
             if parts and stage == "codebook"
             else (model.detector, str(model.detector_key))
         )

@@ -17,7 +17,7 @@ _CLEANING = ("detector.clahe", "detector.median")
 _LEARNING = ("components", "parts", "cost", "smallest")
 SHAPE_A_DPM = (*_CLEANING, *(f"detector.{name}" for name in _LEARNING))
 _DESCRIBING = ("preprocess.", "descriptors.")
-_ENCODING = (*_DESCRIBING, "codebook.mirror", "encoding.")
+_ENCODING = ("method", *_DESCRIBING, "codebook.mirror", "encoding.", "hog.")
 _READS = {
     "network": ("detector.network",),
     "detector": (*SHAPE_A_DPM, "seed"),
@@ -25,12 +25,21 @@ _READS = {
     "descriptors": _DESCRIBING,
     "sample": (*_DESCRIBING, "codebook.sample", "seed"),
     "codebook": ("codebook.words", "codebook.mirror", "codebook.iterations", "seed"),
+    "background": ("method", "preprocess.", "hog.", "lda.window"),
     "codes": _ENCODING,
     "detected_codes": (*_ENCODING, "detector.threshold"),
-    "scores": ("svm.", "seed"),
+    "scores": ("method", "svm.", "hog.", "lda.", "forest.", "seed"),
     "mlps": ("mlp.", "seed"),
     "thresholds": ("unknown.turn_away", "unknown.t1", "unknown.t2"),
     "report": (),
+}
+_SIFT = ("preprocess.size", "descriptors.", "codebook.", "encoding.")
+_LLC = ("encoding.neighbors", "encoding.ridge", "encoding.pyramid", "encoding.overlap")
+_UNUSED = {  # by each method. The background's folder counts by its content.
+    "llc": ("hog.", "lda.", "forest."),
+    "bow": ("hog.", "lda.", "forest.", *_LLC),
+    "exemplar_lda": (*_SIFT, "forest.", "lda.background"),
+    "hog_forest": (*_SIFT, "lda."),
 }
 
 
@@ -72,7 +81,16 @@ def read_by(stage: str, settings: Settings) -> dict[str, Any]:
     values = as_values(settings)
     if settings.encoding.search == "exact":
         del values["encoding.comparisons"]
-    return {key: value for key, value in values.items() if key.startswith(_READS[stage])}
+    return {
+        key: value
+        for key, value in values.items()
+        if _is_among(key, _READS[stage]) and not _is_among(key, _UNUSED[settings.method])
+    }
+
+
+def _is_among(key: str, names: tuple[str, ...]) -> bool:
+    """A name that ends in a dot stands for its whole section."""
+    return key in names or f"{key.partition('.')[0]}." in names
 
 
 def _key(stage: str, settings: Settings, content: Any) -> str:

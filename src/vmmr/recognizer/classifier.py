@@ -1,16 +1,17 @@
 """From a crop to its label. Training scores its test rows with the same object."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
 from vmmr.classify.decision import Answers, decide, make_shares, number_makes
-from vmmr.classify.held_out import PLAIN_OFFSET
+from vmmr.classify.held_out import EXTRA_COLUMNS, PLAIN_OFFSET, VEHICLE
 from vmmr.classify.logistic import logistic
 from vmmr.classify.mlp import Outputs
-from vmmr.data.labels import UNKNOWN_LABELS, composed
+from vmmr.data.labels import UNKNOWN_LABELS, composed, is_among
 from vmmr.errors import nearest_name
-from vmmr.methods.llc import Describer, Encoder
+from vmmr.methods.choice import coder_of
 from vmmr.recognizer.model_file import Model, Parts
 from vmmr.vehicle import Candidate, Vehicle, Verdict
 
@@ -23,8 +24,12 @@ class Classifier:
         self.labels = [*self.classes, *UNKNOWN_LABELS]
         self._numbers = {composed(label): number for number, label in enumerate(self.labels)}
         self._makes, self._make_of = number_makes(model.makes)
-        self._describe = Describer(self.settings)
-        self._encode = Encoder(self.settings, self.parts.codebook)
+        self._columns = len(self.classes) + EXTRA_COLUMNS
+        self._code = coder_of(self.settings, parts.codebook)
+        self.types: Classifier | None = type_classifier(model)
+        self._heavy = np.array(
+            is_among(self.types.classes if self.types else [], self.settings.types.heavy), bool
+        )
 
     def verify(self, image: np.ndarray, label: str) -> Verdict:
         vehicle, answers, first = self._examine(self.score(image), image.shape)
@@ -38,13 +43,30 @@ class Classifier:
         return Verdict("mismatch" if accused else "cannot tell", label, None, vehicle)
 
     def score(self, crop: np.ndarray) -> np.ndarray:
-        """(1, C + 3) SVM scores: the paper's first stage."""
-        return self.parts.svm(self._encode(self._describe(crop))[None])
+        """(1, C + 3) scores: the paper's first stage. Those of the types follow, if it has any."""
+        scores = self.parts.scorer(self._code(crop)[None])
+        return np.hstack([scores, self.types.score(crop)]) if self.types else scores
 
     def answer(self, scores: np.ndarray) -> tuple[Answers, Outputs]:
         """The later stages, for any number of rows of scores."""
-        outputs = self.parts.mlps(scores)
-        return decide(scores, outputs, self.parts.thresholds, self.settings.unknown.rule), outputs
+        own, typed = scores[:, : self._columns], scores[:, self._columns :]
+        outputs = self.weighed(self.parts.mlps(own), typed)
+        return decide(own, outputs, self.parts.thresholds, self.settings.unknown.rule), outputs
+
+    def weighed(self, outputs: Outputs, typed: np.ndarray | None) -> Outputs:
+        """With how likely each picture is a vehicle, and a heavy one, by its types' scores."""
+        if not self.types or typed is None:
+            return outputs
+        limits, likeness = self.types.parts.thresholds, typed[:, VEHICLE]
+        vehicle = (likeness >= limits.vehicle) * (1 - logistic(limits.clutter, likeness))
+        heavy = self.types.parts.mlps.first(typed)[:, self._heavy].sum(axis=1)
+        # The weight goes by the best type, even where two others are together a little likelier.
+        is_heavy = self._heavy[typed[:, : len(self._heavy)].argmax(axis=1)]
+        heavy = np.where(is_heavy, np.maximum(heavy, 0.501), np.minimum(heavy, 0.5))
+        return replace(outputs, vehicle=vehicle, heavy=heavy)
+
+    def best_class(self, scores: np.ndarray) -> str:
+        return self.classes[scores[0, : len(self.classes)].argmax()]
 
     def vehicle(self, scores: np.ndarray, shape: tuple[int, ...]) -> Vehicle:
         """All that follows from the `score` of a crop of this shape."""
@@ -77,7 +99,7 @@ class Classifier:
             ],
             make=make,
             make_confidence=make_confidence,
-            type=None,
+            type=self.types.best_class(scores[:, self._columns :]) if self.types else None,
         )
         return vehicle, answers, first
 
@@ -92,6 +114,11 @@ class Classifier:
         as_sibling = logistic(self.parts.thresholds.sibling, shares[number])
         odds = answers.known_odds[0] * shares[number] + answers.novel_odds[0] * as_sibling
         return self._makes[number], float(odds)
+
+
+def type_classifier(model: Model) -> Classifier | None:
+    types = model.types
+    return Classifier(types, types.parts) if types and types.parts else None
 
 
 def _with_share(shares: np.ndarray, index: int, share: float) -> np.ndarray:

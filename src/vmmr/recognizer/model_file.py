@@ -10,9 +10,7 @@ import h5py
 import numpy as np
 
 from vmmr import store
-from vmmr.classify.codes import Linear
 from vmmr.classify.decision import Thresholds
-from vmmr.classify.held_out import EXTRA_COLUMNS
 from vmmr.classify.mlp import Mlps
 from vmmr.config.reading import as_values, build
 from vmmr.config.settings import Settings
@@ -20,19 +18,19 @@ from vmmr.detect.dpm import Dpm
 from vmmr.detect.network import Network
 from vmmr.errors import ModelError, SettingsError
 from vmmr.features.codebook import CELLS, Codebook
-from vmmr.methods.llc import code_length
+from vmmr.methods.choice import Scorer, code_length
 from vmmr.store import Record
 
-FORMAT = 2  # format 1 is the same without a detector
+FORMAT = 2  # format 1 is the same, but had only the classifier of llc
 
 
 @dataclass(frozen=True)
 class Parts:
     """The classifier's."""
 
-    codebook: Codebook
-    codebook_key: str  # its name in the cache, for `codebook.reuse`
-    svm: Linear
+    codebook: Codebook | None  # None for the methods that work on HOG
+    codebook_key: str | None  # its name in the cache, for `codebook.reuse`
+    scorer: Scorer
     mlps: Mlps
     thresholds: Thresholds
 
@@ -47,6 +45,7 @@ class Model:
     detector: Dpm | Network | None = None
     detector_key: str | None = None
     model_labelled: bool = False  # whether its training boxes came from a network
+    types: "Model | None" = None  # the classifier of `types.dataset`
 
 
 def fingerprints(digests: Iterable[str]) -> np.ndarray:
@@ -57,10 +56,19 @@ def fingerprints(digests: Iterable[str]) -> np.ndarray:
 def write_model(path: Path, model: Model) -> None:
     with store.writing(path) as file:
         file.attrs["format"] = FORMAT
-        fields = vars(model) | {"settings": as_values(model.settings.recipe())}
-        parts, detector = fields.pop("parts"), fields.pop("detector")
-        store.put(file, **fields, **(vars(parts) if parts else {}))
-        store.put(file, **{"network" if isinstance(detector, Network) else "dpm": detector})
+        _put_model(file, model)
+
+
+def _put_model(group: h5py.Group, model: Model) -> None:
+    parts, detector = model.parts, model.detector
+    fields: dict[str, object] = dict.fromkeys(("parts", "detector", "types"))  # stored otherwise
+    fields["settings"] = as_values(model.settings.recipe())
+    fields["network" if isinstance(detector, Network) else "dpm"] = detector
+    if parts:
+        fields |= vars(parts) | vars(parts.scorer) | {"scorer": None}
+    store.put(group, **vars(model) | fields)
+    if model.types:
+        _put_model(group.create_group("types"), model.types)
 
 
 def read_model(path: str | os.PathLike[str]) -> Model:
@@ -89,19 +97,29 @@ def read_model(path: str | os.PathLike[str]) -> Model:
     raise ModelError(f"{path} is damaged, incomplete, or no model of vmmr. Copy or train it again.")
 
 
-def _model_in(file: h5py.File) -> Model:
+def _model_in(file: h5py.Group) -> Model:
     def optional(name: str, kind: type[Record]) -> Record | None:
         return store.get(file, name, kind) if name in file else None
 
+    parts = None
+    if "svm" in file:
+        parts = Parts(
+            codebook=optional("codebook", Codebook),
+            codebook_key=optional("codebook_key", str),
+            scorer=store.get(file, ".", Scorer),
+            mlps=store.get(file, "mlps", Mlps),
+            thresholds=store.get(file, "thresholds", Thresholds),
+        )
     return Model(
         settings=build(store.get(file, "settings", dict)),
         classes=store.get(file, "classes", list),
         makes=store.get(file, "makes", list),
         trained_on=store.get(file, "trained_on", np.ndarray),
-        parts=store.get(file, "/", Parts) if "svm" in file else None,
+        parts=parts,
         detector=optional("dpm", Dpm) or optional("network", Network),
         detector_key=optional("detector_key", str),
         model_labelled=bool(optional("model_labelled", bool)),
+        types=_model_in(file["types"]) if "types" in file else None,
     )
 
 
@@ -130,6 +148,7 @@ def _is_consistent(model: Model) -> bool:
         len(model.makes) == len(model.classes)
         and (not detector or (detector.is_consistent() and _is_key(model.detector_key)))
         and (_can_classify(model, parts) if parts else bool(detector) and len(model.classes) == 1)
+        and (not model.types or (bool(model.types.parts) and _is_consistent(model.types)))
     )
 
 
@@ -139,20 +158,25 @@ def _is_key(text: str | None) -> bool:
 
 def _can_classify(model: Model, parts: Parts) -> bool:
     """The kernels check no index, so every shape that they rely on is checked here."""
-    book = parts.codebook
-    words, cells, classes = len(book.words), len(book.centres), len(model.classes)
-    columns = classes + EXTRA_COLUMNS
-    expected = [
-        (book.words, np.uint8, (words, 128)),
-        (book.centres, np.uint8, (cells, 128)),
-        (book.ranking, np.uint16, (cells, words)),
-        (parts.svm.levels, np.uint8, (columns, code_length(model.settings, words))),
-        (parts.svm.bias, np.float64, (columns,)),
-        (parts.thresholds.typical, np.float64, (classes,)),
-    ]
-    return (
-        all(array.dtype == dtype and array.shape == shape for array, dtype, shape in expected)
-        and book.ranking.max() < words <= model.settings.codebook.words
-        and cells <= CELLS
-        and _is_key(parts.codebook_key)
-    )
+    book, classes = parts.codebook, len(model.classes)
+    typical = parts.thresholds.typical
+    if model.settings.uses_words != bool(book) or (typical.dtype, typical.shape) != (
+        np.float64,
+        (classes,),
+    ):
+        return False
+    if book:
+        words, cells = len(book.words), len(book.centres)
+        expected = [
+            (book.words, np.uint8, (words, 128)),
+            (book.centres, np.uint8, (cells, 128)),
+            (book.ranking, np.uint16, (cells, words)),
+        ]
+        if not (
+            all(array.dtype == dtype and array.shape == shape for array, dtype, shape in expected)
+            and book.ranking.max() < words <= model.settings.codebook.words
+            and cells <= CELLS
+            and _is_key(parts.codebook_key)
+        ):
+            return False
+    return parts.scorer.fits(classes, code_length(model.settings, book))

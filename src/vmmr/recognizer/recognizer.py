@@ -10,7 +10,7 @@ from vmmr.data.images import as_image
 from vmmr.data.labels import UNKNOWN, UNKNOWN_LABELS, composed
 from vmmr.detect.detector import detector_of
 from vmmr.detect.network import Network
-from vmmr.recognizer.classifier import Classifier
+from vmmr.recognizer.classifier import Classifier, type_classifier
 from vmmr.recognizer.model_file import Model
 from vmmr.vehicle import Candidate, Vehicle, Verdict
 
@@ -27,6 +27,7 @@ class Recognizer:
         self.detector = (
             detector_of(model.detector, model.settings.detector) if model.detector else None
         )
+        self._types = None if model.parts else type_classifier(model)  # or the classifier has it
         self.threshold = model.settings.detector.least(neural=isinstance(model.detector, Network))
 
     def predict(self, image: Picture) -> list[Vehicle]:
@@ -45,7 +46,7 @@ class Recognizer:
             return self.classifier.vehicle(self.classifier.score(image), image.shape)
         assert self.detector
         odds = float(self.detector(image).confidence.max(initial=0))
-        vehicle = self._only_class((0, 0, image.shape[1], image.shape[0]), odds)
+        vehicle = self._only_class(image, (0, 0, image.shape[1], image.shape[0]), odds)
         if odds >= self.threshold:
             return vehicle
         return dataclasses.replace(
@@ -54,6 +55,7 @@ class Recognizer:
             known=False,
             confidence=1 - odds,
             make=None,
+            type=None,
             make_confidence=None,
         )
 
@@ -73,7 +75,7 @@ class Recognizer:
     def _detected(self, frame: np.ndarray, box: Box, odds: float) -> Vehicle:
         """A class is right only if the box holds a vehicle, so its confidence takes `odds` in."""
         if not self.classifier:
-            return self._only_class(box, odds)
+            return self._only_class(frame, box, odds)
         vehicle = self.classify(cut(frame, box))
         # Plain `unknown` claims no vehicle, and is right of a false detection too.
         confidence = odds * vehicle.confidence + (1 - odds) * (vehicle.label == UNKNOWN)
@@ -88,8 +90,8 @@ class Recognizer:
             make_confidence=vehicle.make_confidence and odds * vehicle.make_confidence,
         )
 
-    def _only_class(self, box: Box, odds: float) -> Vehicle:
-        label, make = self.classes[0], self.stored.makes[0] or None
+    def _only_class(self, frame: np.ndarray, box: Box, odds: float) -> Vehicle:
+        label, make, types = self.classes[0], self.stored.makes[0] or None, self._types
         return Vehicle(
             box=box,
             box_confidence=odds,
@@ -99,5 +101,5 @@ class Recognizer:
             candidates=[Candidate(label, odds)],
             make=make,
             make_confidence=odds if make else None,
-            type=None,
+            type=types.best_class(types.score(cut(frame, box))) if types else None,
         )

@@ -50,7 +50,9 @@ def _notes_on_trial(trial: Trial) -> list[str]:
             "No class has two distinct photos or groups, so nothing could be cross-validated, and "
             "the confidence and the thresholds are guesses. Add photos of other vehicles."
         )
-    if (words := len(model.parts.codebook.words)) < model.settings.codebook.words:
+    if (book := model.parts.codebook) and (
+        words := len(book.words)
+    ) < model.settings.codebook.words:
         notes.append(f"The photos have only enough distinct patches for {words} words.")
     return notes
 

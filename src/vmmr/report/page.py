@@ -8,14 +8,16 @@ import jinja2
 import numpy as np
 
 from vmmr.classify.decision import RULES
-from vmmr.classify.metrics import Share, is_right, reliability
+from vmmr.classify.metrics import Figures, is_right, reliability
 from vmmr.report.detection_section import detection_section
 from vmmr.report.notes import FEW
 from vmmr.report.results import Outcome, Result, Scored, Trial
 from vmmr.report.tables import summary_row
 from vmmr.report.text import headline
+from vmmr.report.views_section import views_section
 
 _CURVE_POINTS = 200
+_COLUMNS = 12  # classes that fit side by side
 
 
 def render_page(
@@ -29,17 +31,33 @@ def render_page(
         lstrip_blocks=True,
     )
     environment.filters["number"] = _number
-    trial, survey = outcome.trial, outcome.survey
+    trial, survey, types = outcome.trial, outcome.survey, outcome.types and outcome.types.trial
     return environment.get_template("report.html").render(
         name=name,
         config=config,
         notes=notes,
+        few=FEW,
         table=outcome.table,
         settings=outcome.model.settings,
         sweep=[(result.columns, summary_row(result)) for result in results],
         selected=selected,
         detection=detection_section(survey, outcome.table) if survey else None,
         classifies=trial is not None,
+        per_setting=_per_setting(results, outcome),
+        types=types
+        and {
+            "basis": types.basis,
+            "accuracy": types.figures.scored.accuracy,
+            "classes": _classes(types),
+        },
+        views=next(
+            (
+                views_section(each.subclasses, each.table)
+                for each in (trial, types)
+                if each and each.subclasses
+            ),
+            [],
+        ),
         **(_classifier_sections(trial) if trial else {}),
     )
 
@@ -59,8 +77,7 @@ def _classifier_sections(trial: Trial) -> dict[str, Any]:
         "rules": {rule: trial.measure(open_set, rule) for rule in RULES},
         "curves": {rule: _kept_against_refused(trial, open_set, rule) for rule in RULES},
         "reliability": reliability(answers.confidence, right).tolist(),
-        "classes": _classes(trial, answers.best, answers.label),
-        "few": FEW,
+        "classes": _classes(trial),
         "confusion": _confusion(trial.model.labels, scored.targets, answers.label),
     }
 
@@ -82,15 +99,23 @@ def _kept_against_refused(trial: Trial, scored: Scored, rule: Any) -> list[tuple
     return list(zip(kept, np.searchsorted(unknown, cuts) / len(unknown), strict=True))
 
 
-def _classes(trial: Trial, best: np.ndarray, label: np.ndarray) -> list[dict[str, Any]]:
+def _per_setting(results: list[Result], outcome: Outcome) -> list[tuple[dict[str, Any], Figures]]:
+    """The type paper's Table 1, for a sweep over one dataset of a few classes."""
+    comparable = not any(key.startswith("dataset.") for key in results[0].columns)
+    figures = [(result.columns, result.seeds[0].scored) for result in results]
+    alike = all(len(each.by_class) == len(outcome.table.classes) <= _COLUMNS for _, each in figures)
+    return figures if len(results) > 1 and comparable and alike else []
+
+
+def _classes(trial: Trial) -> list[dict[str, Any]]:
     """A row for each class, the least accurate first."""
-    table, targets = trial.table, trial.scored.targets
+    table, targets, label = trial.table, trial.scored.targets, trial.answers(trial.scored).label
     counts = Counter(table.labels[row] for row in table.train_rows)
     rows = [
         {
             "name": name,
             "photos": counts[name],
-            "accuracy": Share.of(best[targets == number] == number),
+            "accuracy": trial.figures.scored.by_class[number],
             "turned_away": int((label[targets == number] >= len(table.classes)).sum()),
         }
         for number, name in enumerate(table.classes)

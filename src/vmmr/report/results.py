@@ -1,6 +1,6 @@
 """What the models of a run answered, how well they did, and which of them is selected."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from vmmr.classify.held_out import PLAIN_OFFSET, HeldOut
 from vmmr.classify.metrics import Figures, measure
 from vmmr.classify.mlp import Outputs
 from vmmr.data.columns import Table
+from vmmr.methods.subclasses import Subclasses
 from vmmr.recognizer.classifier import Classifier
 from vmmr.recognizer.recognizer import Recognizer
 from vmmr.report.frames import FrameFigures, Survey
@@ -25,8 +26,8 @@ class Scored(NamedTuple):
     targets: np.ndarray
 
     def only(self, rows: np.ndarray) -> "Scored":
-        first, second = self.outputs.first, self.outputs.second
-        outputs = Outputs(first[rows], None if second is None else second[rows])
+        given = {name: each for name, each in vars(self.outputs).items() if each is not None}
+        outputs = replace(self.outputs, **{name: each[rows] for name, each in given.items()})
         return Scored(self.scores[rows], outputs, self.targets[rows])
 
 
@@ -46,10 +47,13 @@ class Trial:
     held_out: HeldOut
     crossed: Outputs
     test_scores: np.ndarray | None
+    typed: np.ndarray | None  # the type classifier's scores of the rows that are scored
+    subclasses: Subclasses | None
 
     @cached_property
     def validated(self) -> Scored:
-        every = Scored(self.held_out.scores, self.crossed, self.held_out.targets)
+        outputs = self.model.weighed(self.crossed, self.typed if self.test_scores is None else None)
+        every = Scored(self.held_out.scores, outputs, self.held_out.targets)
         return every.only(np.full(len(every.targets), not self.held_out.guessed))
 
     @cached_property
@@ -57,7 +61,8 @@ class Trial:
         if self.test_scores is None:
             return self.validated
         targets = self.model.targets(self.table.labels[row] for row in self.table.test_rows)
-        return Scored(self.test_scores, self.model.parts.mlps(self.test_scores), targets)
+        outputs = self.model.weighed(self.model.parts.mlps(self.test_scores), self.typed)
+        return Scored(self.test_scores, outputs, targets)
 
     @property
     def rows(self) -> list[int]:
@@ -106,6 +111,7 @@ class Outcome:
     table: Table
     trial: Trial | None
     survey: Survey | None
+    types: "Outcome | None"  # of `types.dataset`
 
     @property
     def figures(self) -> TrialFigures:

@@ -38,7 +38,13 @@ def frame_headline(figures: FrameFigures) -> dict[str, Share]:
 def describe(outcome: Outcome) -> list[str]:
     trial, survey = outcome.trial, outcome.survey
     lines = [trial.basis, *describe_figures(trial.figures.scored)] if trial else []
-    return lines + (describe_frames(survey) if survey else [])
+    lines += describe_frames(survey) if survey else []
+    if outcome.types and (types := outcome.types.trial):
+        lines += [
+            f"On types.dataset: {types.basis}",
+            _line("Accuracy of the type", percent(types.figures.scored.accuracy)),
+        ]
+    return lines
 
 
 def describe_figures(figures: Figures) -> list[str]:

@@ -1,21 +1,27 @@
-"""The SVMs, their held-out scores of the training rows, and their scores of the test rows."""
+"""The method's classifier, its held-out scores of the training rows, and those of the test rows."""
 
 import sys
 import time
+from typing import Any
 
 import numpy as np
 
 from vmmr.classify.codes import blocks
-from vmmr.classify.first_stage import fit_first_stage, usual_cost
+from vmmr.classify.first_stage import Fits, fit_first_stage, usual_cost
 from vmmr.classify.folds import link_rows
 from vmmr.errors import DatasetError
-from vmmr.pipeline.artifacts import StoredCodes, write
+from vmmr.features.background import Background
+from vmmr.methods.choice import Scorer
+from vmmr.methods.exemplar_lda import fit_dual_layers
+from vmmr.methods.hog_forest import fit_forests
+from vmmr.methods.subclasses import split_classes
+from vmmr.pipeline.artifacts import StoredCodes, read, write
 from vmmr.pipeline.found import main_vehicles
 from vmmr.pipeline.plan import Job
 
 
 def run(job: Job, threads: int) -> None:
-    settings, rows = job.settings.svm, job.attachment
+    settings, method, rows = job.settings.svm, job.settings.method, job.attachment
     tested, clear = np.array(rows["tested"]), np.ones(len(rows["tested"]), bool)
     found = main_vehicles(job.inputs("detections"))
     for row, photo in rows["unboxed"]:
@@ -31,7 +37,24 @@ def run(job: Job, threads: int) -> None:
         if time.monotonic() - start > 10:
             print(f"Fitting the SVMs: pass {done} of at most {most}", file=sys.stderr)
 
-    svm, held_out = fit_first_stage(
+    subclasses = None
+
+    def fit_own(fits: Fits) -> tuple[Any, np.ndarray]:
+        nonlocal subclasses
+        if method == "hog_forest":
+            return fit_forests(codes, fits, job.settings, threads)
+        subclasses = split_classes(
+            codes,
+            np.where(fits.known, fits.targets, -1),
+            [rows["views"][row] for row in kept],
+            side=job.settings.hog.side,
+            views=job.settings.lda.views,
+            seed=job.settings.seed,
+        )
+        background = read(job.inputs("background")[0], "background", Background)
+        return fit_dual_layers(codes, fits, subclasses, background, job.settings, threads)
+
+    svm, held_out, own, gains = fit_first_stage(
         codes,
         targets,
         link_rows(codes, targets, [[rows[tag][row] for row in kept] for tag in ("groups", "keys")]),
@@ -43,12 +66,21 @@ def run(job: Job, threads: int) -> None:
         folds=settings.folds,
         gram_rows=settings.gram_rows,
         seed=job.settings.seed,
+        fit_own=None if job.settings.uses_words else fit_own,
         threads=threads,
         progress=progress,
     )
-    scored = [svm(block) for _, block in blocks(everything, np.flatnonzero(tested & clear))]
+    scorer = Scorer(svm, own if subclasses else None, None if subclasses else own, gains)
+    scored = [scorer(block) for _, block in blocks(everything, np.flatnonzero(tested & clear))]
     test = np.concatenate(scored) if scored else None
-    write(job.output, svm=svm, held_out=held_out, test=test, taught=taught)
+    write(
+        job.output,
+        scorer=scorer,
+        held_out=held_out,
+        test=test,
+        taught=taught,
+        subclasses=subclasses,
+    )
 
 
 def _renumbered(targets: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
