@@ -117,18 +117,8 @@ def any_view(dataset: Path, scratch: Path, detr: NetworkDetector) -> Rows:
     exhaustive = train(table, scratch / "parts", "detector.cascade=false", name="exhaustive")
     training, tests = (frames.scenes_in(table, tested=tested) for tested in (False, True))
     # dlib's window is too large for the small vehicles, so it searches frames of twice the size.
-    taken, peer = timed(
-        lambda: Dlib(
-            training,
-            scratch / "dlib",
-            scale=1,
-            window=64,
-            shapes=3,
-            search_scale=2,
-            least=-1,
-            border=48,
-        )
-    )
+    options = {"window": 64, "shapes": 3, "search_scale": 2, "least": -1, "border": 48}
+    taken, peer = timed(lambda: Dlib(training, scratch / "dlib", scale=1, **options))
     runs = {"vmmr": whole, "Without the cascade": exhaustive, "Root filters alone": roots}
     rivals = {name: vmmr.load(run.model).detector for name, run in runs.items()}
     rivals |= {"dlib, three shapes": peer, "DETR, not trained on it": detr}

@@ -145,3 +145,10 @@ def test_a_sweep_past_the_limit_is_refused_before_it_is_expanded():
 def test_the_types_example_sweeps_the_methods():
     points = expand(combine([ROOT / "examples/types.yaml"], {}))
     assert [each.seeds[0].method for each in points] == ["exemplar_lda", "bow", "hog_forest", "llc"]
+
+
+def test_a_job_is_not_refused_for_the_defaults_of_settings_that_it_does_not_read():
+    values = {"method": "exemplar_lda", "hog.size": 64}
+    with pytest.raises(SettingsError, match=r"lda\.window is 10"):
+        build(values)
+    assert build(values, partial=True).hog.side == 8

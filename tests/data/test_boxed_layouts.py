@@ -116,7 +116,16 @@ def test_yolo_boxes_in_other_forms(tmp_path, line):
 )
 def test_yolo_faults_are_named(tmp_path, change, message):
     with pytest.raises(DatasetError, match=message):
-        read_dataset(yolo(tmp_path, **change))
+        read_dataset(yolo(tmp_path, **change) / "data.yaml")
+
+
+def test_class_folders_stay_so_beside_a_list_of_names_or_other_notes(tmp_path):
+    for name in ("stray.jpg", "car/a.jpg", "bus/b.jpg"):
+        write(tmp_path / name, (9, 9))
+    write(tmp_path / "classes.txt", "bus\ncar")
+    write(tmp_path / "data.yaml", "names: [bus, car]")
+    write(tmp_path / "export.json", '[{"annotations": []}]')
+    assert [row.label for row in read_dataset(tmp_path).rows] == ["bus", "car"]
 
 
 def test_a_val_that_repeats_train_is_no_test(tmp_path):

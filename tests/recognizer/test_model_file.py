@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 import vmmr
 from vmmr import store
+from vmmr.config.reading import DEFAULTS
+from vmmr.data.boxes import cut
 from vmmr.data.demo import design, draw_crop, draw_frame
 from vmmr.recognizer.model_file import FORMAT, read_model, write_model
 
@@ -25,16 +27,20 @@ def rewritten(source, target, edit):
     return target
 
 
-def test_every_released_format_has_a_sample():
-    assert {path.stem for path in FORMATS.iterdir()} == set(map(str, range(1, FORMAT + 1)))
+def test_a_new_setting_needs_a_new_format():
+    """Or an earlier release would call the model damaged, and not ask for an upgrade."""
+    with store.reading(FORMATS / f"{FORMAT}.h5") as file:
+        assert store.get(file, "settings", dict).keys() == DEFAULTS.keys()
 
 
-def test_a_model_of_format_2_still_finds_and_names():
+def test_models_of_format_2_still_find_name_and_type():
     frame, box = draw_frame(design(40), np.random.default_rng(7))
     (vehicle,) = vmmr.load(FORMATS / "2.h5").predict(frame)
-    assert vehicle.label == "Škoda <b>&"
+    assert (vehicle.label, vehicle.type) == ("Škoda <b>&", "car")
     assert vehicle.box == pytest.approx(box, abs=12)
-    assert vehicle.confidence == pytest.approx(0.9, abs=0.1)
+    assert vehicle.confidence == pytest.approx(0.94, abs=0.02)
+    best = vmmr.load(FORMATS / "2-forest.h5").classify(cut(frame, box)).candidates[0]
+    assert (best.label, best.confidence) == ("Škoda <b>&", pytest.approx(0.44, abs=0.02))
 
 
 def test_filters_that_would_send_a_kernel_astray_are_refused(tmp_path):
@@ -71,11 +77,11 @@ def test_a_model_holds_no_path(trained):
     assert trained.folder.name.encode() not in trained.model.read_bytes()
 
 
-@given(place=st.floats(0, 0.999), cut=st.booleans())
-def test_a_cut_or_changed_file_is_refused(trained, tmp_path_factory, place, cut):
+@given(place=st.floats(0, 0.999), shortened=st.booleans())
+def test_a_cut_or_changed_file_is_refused(trained, tmp_path_factory, place, shortened):
     content = bytearray(trained.model.read_bytes())
     at = 512 + int(place * (len(content) - 512))
-    content[at:] = b"" if cut else bytes([content[at] ^ 4]) + content[at + 1 :]
+    content[at:] = b"" if shortened else bytes([content[at] ^ 4]) + content[at + 1 :]
     path = tmp_path_factory.getbasetemp() / "broken.h5"
     path.write_bytes(content)
     with pytest.raises(vmmr.ModelError):

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import shutil
+import sys
 
 import cv2
 import numpy as np
@@ -11,7 +12,9 @@ import pytest
 
 import vmmr
 from tests.project import Gate, read_csv
+from vmmr.config.reading import build
 from vmmr.detect.overlap import iou
+from vmmr.pipeline.prepare import prepare
 
 CAR, OTHER = "photos/00014.jpg", "photos/04014.jpg"
 
@@ -166,3 +169,10 @@ def test_too_few_boxes_are_an_error_only_if_a_detector_is_asked_for(copy):
 def test_a_model_without_a_detector_names_the_way_to_one(trained):
     assert "detector.kind=neural" in trained.first.out
     assert "detector.kind=neural" in trained.vmmr("predict", trained.model, CAR).err
+
+
+def test_without_the_extra_a_network_says_what_to_install(gate, monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "timm", None)
+    values = {"dataset.path": str(gate.table), "results": str(tmp_path), "detector.kind": "neural"}
+    with pytest.raises(vmmr.VmmrError, match=r"timm.*pip install '.\[neural\]'"):
+        prepare(build(values), threads=1)

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from vmmr.config.settings import Section, Settings
+from vmmr.config.settings import PARTIAL, Section, Settings
 from vmmr.errors import SettingsError, nearest_name
 from vmmr.text import read_text
 
@@ -112,14 +112,14 @@ def check_key(key: str) -> None:
     raise SettingsError(f"There is no setting {key}. Did you mean {by_last.get(meant, meant)}?")
 
 
-def build(values: Values) -> Settings:
-    """Settings with these values, and the defaults for the rest."""
+def build(values: Values, *, partial: bool = False) -> Settings:
+    """Settings with these values, and the defaults for the rest. `partial` ones need not agree."""
     nested: dict[str, Any] = {}
     for key, value in values.items():
         section, _, name = key.rpartition(".")
         (nested.setdefault(section, {}) if section else nested)[name] = value
     try:
-        return Settings.model_validate(nested)
+        return Settings.model_validate(nested, context=PARTIAL if partial else None)
     except ValidationError as error:
         problem = error.errors()[0]
         message = problem["msg"].removeprefix("Value error, ")

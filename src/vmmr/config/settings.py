@@ -1,10 +1,21 @@
 """Every setting, with its limits. This is the only place where a default is written."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    model_validator,
+)
+
+PARTIAL = "partial"
 
 
 def _folded(value: Any) -> Any:
@@ -34,6 +45,15 @@ Several = BeforeValidator(_listed)
 
 def setting(default: Any, description: str, **limits: Any) -> Any:
     return Field(default, description=description, **limits)
+
+
+def _across(check: Callable[[Any], Any]) -> Any:
+    """A check across settings. A job is given only those that it reads, and skips these."""
+
+    def validate(self: Any, info: ValidationInfo) -> Any:
+        return self if info.context == PARTIAL else check(self)
+
+    return model_validator(mode="after")(validate)
 
 
 class Section(BaseModel):
@@ -122,7 +142,7 @@ class Codebook(Section):
         None, "A model.h5 whose codebook and detector are kept, so that new photos cost little."
     )
 
-    @model_validator(mode="after")
+    @_across
     def _paired(self) -> Self:
         if self.mirror and self.words % 2:
             raise ValueError(f"codebook.words is {self.words}, but codebook.mirror needs it even")
@@ -150,7 +170,7 @@ class Encoding(Section):
     def levels(self) -> list[tuple[int, int]]:
         return [(int(level[0]), int(level[2])) for level in self.pyramid]
 
-    @model_validator(mode="after")
+    @_across
     def _enough(self) -> Self:
         if self.search != "exact" and self.comparisons < self.neighbors:
             raise ValueError(
@@ -303,7 +323,7 @@ class Settings(Section):
             neutral["detector"] = self.detector.model_copy(update={"network": folder.name})
         return self.model_copy(update=neutral)
 
-    @model_validator(mode="after")
+    @_across
     def _fits(self) -> Self:
         if 3 * max(self.descriptors.sizes) >= self.preprocess.size:
             raise ValueError(

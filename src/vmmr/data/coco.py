@@ -25,7 +25,8 @@ def find_coco(folder: Path) -> list[Path]:
     files = [path for path in files if path.suffix.lower() == ".json"]
     # COCO itself keeps captions and key points of the same photos beside them.
     files = [path for path in files if path.name.startswith("instances_")] or files
-    return [path for path in files if b'"annotations"' in _content(path).replace(b"\0", b"")]
+    contents = ((path, _content(path).replace(b"\0", b"")) for path in files)
+    return [path for path, text in contents if b'"annotations"' in text and b'"images"' in text]
 
 
 def read_coco(files: list[Path], root: Path) -> Dataset:

@@ -19,22 +19,34 @@ _NAMES = ("classes.txt", "labels/classes.txt", "obj.names")
 
 def find_yolo(folder: Path) -> Path | None:
     """The file that describes the folder's dataset, if that has this layout."""
+    yamls = [folder / name for name in list_folder(folder).others if _is_yaml(Path(name))]
+    yamls.sort(key=lambda path: path.stem.lower() != "data")
+    described = [
+        path for path in yamls if b"names" in path.read_bytes().replace(b"\0", b"").lower()
+    ]
+    found = described or [path for path in map(folder.joinpath, _NAMES) if path.is_file()]
+    # A folder per class may come with a list of them too, but not with files of boxes.
+    return found[0] if found and _has_boxes(folder, 3) else None
+
+
+def _is_yaml(path: Path) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml")
+
+
+def _has_boxes(folder: Path, depth: int) -> bool:
     listing = list_folder(folder)
-    files = {name.lower(): folder / name for name in listing.others}
-    for name in ("data.yaml", "dataset.yaml", "data.yml", "dataset.yml"):
-        if name in files:
-            return files[name]
-    if {"images", "labels"} <= set(listing.folders) or listing.photos:
-        described = (path for name, path in files.items() if name.endswith((".yaml", ".yml")))
-        named = (path for path in described if b"names" in path.read_bytes())
-        return next(named, None) or next(filter(Path.is_file, map(folder.joinpath, _NAMES)), None)
-    return None
+    texts = {name.removesuffix(".txt") for name in listing.others}
+    return (
+        "labels" in listing.folders
+        or any(photo.rpartition(".")[0] in texts for photo in listing.photos)
+        or (depth > 1 and any(_has_boxes(folder / name, depth - 1) for name in listing.folders))
+    )
 
 
 def read_yolo(path: Path) -> Dataset:
     """`path` is data.yaml, or a file with a class on each line."""
     root = path.parent.resolve()
-    if path.suffix.lower() in (".yaml", ".yml"):
+    if _is_yaml(path):
         names, splits = _read_description(path, root)
     else:
         root = root.parent if root.name == "labels" else root

@@ -108,7 +108,7 @@ class Job:
         """Those outside the key are at their defaults, so no result can depend on them."""
         from vmmr.config.reading import build
 
-        return build(self.step.settings)
+        return build(self.step.settings, partial=True)
 
     @cached_property
     def attachment(self) -> Any:

@@ -26,7 +26,7 @@ def with_vehicles(frame: np.ndarray, vehicles: Iterable[Vehicle]) -> np.ndarray:
             GREEN if vehicle.known else ORANGE,
             f"{vehicle.label} {vehicle.confidence:.0%}",
         )
-        _outline(picture, vehicle.box, colour, size // 8)
+        _outline(picture, vehicle.box, colour, max(size // 8, 2))
         width = cv2.getTextSize((0, 0), text, (0, size), font, size)[2] + size // 2
         x, y = (
             max(min(vehicle.box[0], frame.shape[1] - width), 0),
