@@ -108,14 +108,16 @@ hog:
 lda:
   # Windows across and down.
   windows: 4
-  # The side of a window, in cells.
-  window: 10
+  # So many cells a side are averaged into one; the paper's is 1.
+  pool: 2
+  # The side of a window, in those cells.
+  window: 5
   # Each window is also tried so many cells away; the paper's is 0.
-  shift: 2
+  shift: 1
   # Views that are found for a class; the paper has 5.
   views: 10
   # Is added to the diagonal of the covariance.
-  ridge: 0.05
+  ridge: 0.003
   # Regularises the second layer.
   decay: 0.1
   # A class's score is the sum of its views', or as in the paper the best.

@@ -21,7 +21,7 @@ from benchmarks.unknowns import Trained
 from vmmr.classify.codes import directions
 from vmmr.classify.forest import fit_forest
 from vmmr.classify.metrics import Share
-from vmmr.config.settings import Settings
+from vmmr.config.reading import build
 from vmmr.data.dataset import UNKNOWN_LABELS, read_dataset
 from vmmr.data.scan import load_crops, scan
 from vmmr.features.background import Whitener, estimate_background
@@ -34,7 +34,8 @@ from vmmr.report.text import percent
 Rows = Iterator[tuple[object, ...]]
 
 EXAMPLE = Path(__file__).resolve().parents[1] / "examples" / "types.yaml"
-PAPERS = ("lda.views=5", "lda.shift=0", "lda.vote=best")
+PAPERS = {"lda.pool": 1, "lda.window": 10, "lda.ridge": 0.05}  # its cells, and a window to suit
+PAPERS |= {"method": "exemplar_lda", "lda.views": 5, "lda.shift": 0, "lda.vote": "best"}
 _SOLVED = 8  # of the 320 LDAs, to time the solving of each alone
 
 
@@ -44,7 +45,7 @@ class Hogs:
     def __init__(self, dataset: Path) -> None:
         rows = scan(read_dataset(dataset), None, threads=2).crops
         self.crops = [crop.copy() for crop in load_crops(row.source for row in rows)]
-        self.codes = np.array(list(map(HogCoder(Settings()), self.crops)))
+        self.codes = np.array(list(map(HogCoder(build(PAPERS)), self.crops)))
         self.targets = np.unique([row.label for row in rows], return_inverse=True)[1]
         self.train = np.array([row.split == "train" for row in rows])
 
@@ -52,7 +53,7 @@ class Hogs:
         return Share.of(found == self.targets[~self.train])
 
     def plain_svm(self) -> Share:
-        """With C = 3, the best of 0.1 to 100 by cross-validation on the training rows."""
+        """On codes of unit length, with C = 3."""
         x = directions(self.codes)
         svm = LinearSVC(C=3, random_state=0).fit(x[self.train], self.targets[self.train])
         return self.accuracy(svm.predict(x[~self.train]))
@@ -83,7 +84,11 @@ def main() -> None:
         hogs = Hogs(dataset)
         rows = train(dataset, scratch, str(EXAMPLE), name="sweep").summary
         paper = train(
-            dataset, scratch, "detector.kind=none", "method=exemplar_lda", *PAPERS, name="paper"
+            dataset,
+            scratch,
+            "detector.kind=none",
+            *(f"{k}={v}" for k, v in PAPERS.items()),
+            name="paper",
         )
         rows.append(paper.summary[0] | {"method": "exemplar_lda, as in the paper"})
         header = [
@@ -118,8 +123,8 @@ def speeds(path: Path, hogs: Hogs) -> Rows:
         f"{theirs / ours:.1f}x",
     )
 
-    windows, cells = windows_of(Settings()), pictures(hogs.codes, Settings().hog.side)
-    background, ridge = estimate_background(2 * cells[::9], windows.size), Settings().lda.ridge
+    windows, cells = windows_of(build(PAPERS)), pictures(hogs.codes, build(PAPERS).cells)
+    background, ridge = estimate_background(2 * cells[::9], windows.size), build(PAPERS).lda.ridge
     means = np.array([cells[view::20].mean(axis=0) for view in range(20)], np.float32)
     ours, _ = timed(
         lambda: Exemplars.of(

@@ -149,6 +149,6 @@ def test_the_types_example_sweeps_the_methods():
 
 def test_a_job_is_not_refused_for_the_defaults_of_settings_that_it_does_not_read():
     values = {"method": "exemplar_lda", "hog.size": 64}
-    with pytest.raises(SettingsError, match=r"lda\.window is 10"):
+    with pytest.raises(SettingsError, match=r"lda\.window is 5"):
         build(values)
-    assert build(values, partial=True).hog.side == 8
+    assert build(values, partial=True).cells == 4

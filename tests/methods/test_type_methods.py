@@ -11,7 +11,7 @@ from vmmr.data.clutter import draw_clutter
 from vmmr.features.background import Whitener, estimate_background
 from vmmr.features.codebook import learn_codebook
 from vmmr.features.exemplar_lda import Exemplars, Windows
-from vmmr.features.hog import MIRROR, SCALE
+from vmmr.features.hog import MIRROR, SCALE, hog
 from vmmr.features.views import find_views
 from vmmr.methods.bow import WordCounter
 from vmmr.methods.hog_code import HogCoder, pictures
@@ -19,7 +19,7 @@ from vmmr.methods.llc import Describer
 from vmmr.methods.subclasses import split_classes
 
 SIDE = 9
-code_of = HogCoder(build({"hog.size": 8 * SIDE}))
+code_of = HogCoder(build({"method": "hog_forest", "hog.size": 8 * SIDE}))
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +48,16 @@ def test_scores_are_those_of_each_lda_solved_alone(codes, count, size, shift):
         for face, picture in enumerate((cells[-1], cells[-1][:, ::-1, MIRROR])):
             best = np.max([centred(picture, *place) @ weights for place in places], axis=0)
             np.testing.assert_allclose(found[face, number], best, atol=0.02 * size, rtol=0.02)
+
+
+@given(pool=st.integers(1, 4), size=st.integers(32, 100))
+def test_a_code_is_half_the_mean_of_its_cells(pool, size):
+    values = {"hog.size": size, "lda.pool": pool, "lda.window": 1, "preprocess.gamma": 1}
+    settings, grey = build(values | {"method": "exemplar_lda"}), draw_clutter(7)[:size, :size]
+    side = settings.cells
+    cells = hog(grey, 8, floor=1.0)[: side * pool, : side * pool]
+    means = cells.reshape(side, pool, side, pool, 32).mean(axis=(1, 3))
+    np.testing.assert_array_equal(pictures(HogCoder(settings)(grey)[None], side)[0], means // 2)
 
 
 def test_the_windows_cover_the_picture_and_overlap():

@@ -13,7 +13,7 @@ from vmmr.data.clutter import draw_clutter
 from vmmr.data.demo import design, draw_crop
 from vmmr.recognizer.model_file import read_model, write_model
 
-SMALL = ("hog.size=112", "lda.window=6", "lda.shift=1", "forest.trees=20")
+SMALL = ("hog.size=128", "lda.window=3", "forest.trees=20")
 TYPES = ("types.dataset=types/labels.csv", *SMALL)
 
 

@@ -184,20 +184,18 @@ class Hog(Section):
     size: int = setting(224, "Crops are squashed to a square of this side.", ge=32, le=448)
     cell: int = setting(8, "The side of a cell, in pixels.", ge=4, le=32)
 
-    @property
-    def side(self) -> int:
-        """In cells."""
-        return (self.size + self.cell // 2) // self.cell
-
 
 class Lda(Section):
     windows: int = setting(4, "Windows across and down.", ge=1, le=8)
-    window: int = setting(10, "The side of a window, in cells.", ge=1, le=16)
+    pool: int = setting(
+        2, "So many cells a side are averaged into one; the paper's is 1.", ge=1, le=4
+    )
+    window: int = setting(5, "The side of a window, in those cells.", ge=1, le=16)
     shift: int = setting(
-        2, "Each window is also tried so many cells away; the paper's is 0.", ge=0, le=8
+        1, "Each window is also tried so many cells away; the paper's is 0.", ge=0, le=8
     )
     views: int = setting(10, "Views that are found for a class; the paper has 5.", ge=1, le=64)
-    ridge: float = setting(0.05, "Is added to the diagonal of the covariance.", ge=1e-4, le=100)
+    ridge: float = setting(0.003, "Is added to the diagonal of the covariance.", ge=1e-4, le=100)
     decay: float = setting(0.1, "Regularises the second layer.", ge=1e-4, le=1000)
     vote: Annotated[Literal["sum", "best"], Word] = setting(
         "sum", "A class's score is the sum of its views', or as in the paper the best."
@@ -298,10 +296,19 @@ class Settings(Section):
         """Whether the method works on dense SIFT and a codebook. The others work on HOG."""
         return self.method in ("llc", "bow")
 
+    @property
+    def pool(self) -> int:
+        return self.lda.pool if self.method == "exemplar_lda" else 1
+
+    @property
+    def cells(self) -> int:
+        """Across and down, in a code of HOG."""
+        return (self.hog.size + self.hog.cell // 2) // self.hog.cell // self.pool
+
     def features(self, words: int | None = None) -> int:
         """The values in a code. A codebook may have turned out with fewer `words` than asked."""
         if not self.uses_words:
-            return 32 * self.hog.side**2
+            return 32 * self.cells**2
         words = words or self.codebook.words
         regions = sum(columns * rows for columns, rows in self.encoding.levels)
         return (1 if self.method == "bow" else regions) * (
@@ -330,12 +337,11 @@ class Settings(Section):
                 f"preprocess.size is {self.preprocess.size}, "
                 "but must be more than three times the largest of descriptors.sizes"
             )
-        if self.lda.window > self.hog.side and (
-            self.method == "exemplar_lda" or self.types.dataset
-        ):
+        lda = self.for_types() if self.types.dataset else self
+        if lda.method == "exemplar_lda" and self.lda.window > lda.cells:
             raise ValueError(
-                f"lda.window is {self.lda.window} cells, but hog.size and hog.cell give a picture "
-                f"only {self.hog.side}"
+                f"lda.window is {self.lda.window} cells, but hog.size, hog.cell and lda.pool give "
+                f"a picture only {lda.cells}"
             )
         name = self.name
         if name is not None and (name.lower() in ("", "cache") or re.search(r"^\.|[/\\\0]", name)):

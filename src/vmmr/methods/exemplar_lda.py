@@ -57,7 +57,7 @@ class DualLayer:
 
 
 def windows_of(settings: Settings) -> Windows:
-    return Windows(settings.hog.side, settings.lda.windows, settings.lda.window, settings.lda.shift)
+    return Windows(settings.cells, settings.lda.windows, settings.lda.window, settings.lda.shift)
 
 
 def fit_dual_layers(

@@ -4,8 +4,9 @@ import numpy as np
 
 from vmmr.classify.codes import padded
 from vmmr.config.settings import Settings
-from vmmr.features.hog import CHANNELS, hog
+from vmmr.features.hog import CHANNELS, QUADS, hog_planes
 from vmmr.features.preprocess import as_grey, resize, toned
+from vmmr.simd import kernel
 
 _FLOOR = 1.0  # grey levels
 
@@ -13,13 +14,35 @@ _FLOOR = 1.0  # grey levels
 class HogCoder:
     def __init__(self, settings: Settings) -> None:
         self._hog, self._tone = settings.hog, settings.preprocess.model_dump(exclude={"size"})
+        self._pool, self._length = settings.pool, padded(settings.features())
 
     def __call__(self, crop: np.ndarray) -> np.ndarray:
         grey = toned(resize(as_grey(crop), self._hog.size, self._hog.size), **self._tone)
-        cells = hog(grey, self._hog.cell, floor=_FLOOR).ravel()
-        code = np.zeros(padded(len(cells)), np.uint8)
-        np.right_shift(cells, 1, out=code[: len(cells)])  # a code has 6 bits a value
-        return code
+        planes = hog_planes(grey, self._hog.cell, _FLOOR, 0, 0)
+        return _pooled(planes.view(np.uint8), self._pool, np.zeros(self._length, np.uint8))
+
+
+@kernel
+def _pooled(planes: np.ndarray, pool: int, code: np.ndarray) -> np.ndarray:
+    """Fill `code` with the means of `pool` x `pool` cells, halved: a code has 6 bits a value."""
+    side, u = len(planes) // pool, np.uint64
+    sums, share = np.empty(planes.shape[2], np.uint16), np.float32(0.5 / pool**2)
+    for y in range(side):
+        for quad in range(QUADS):
+            sums[:] = 0
+            for row in range(y * pool, (y + 1) * pool):
+                line = planes[row, quad]
+                for at in range(len(sums)):
+                    sums[at] += line[at]
+            for x in range(side):
+                for k in range(4):
+                    total = 0
+                    for column in range(x * pool, (x + 1) * pool):
+                        total += sums[u(4 * column + k)]
+                    code[u((y * side + x) * CHANNELS + 4 * quad + k)] = np.int32(
+                        share * np.float32(total)
+                    )
+    return code
 
 
 def pictures(codes: np.ndarray, side: int) -> np.ndarray:

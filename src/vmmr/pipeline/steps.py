@@ -17,7 +17,7 @@ _CLEANING = ("detector.clahe", "detector.median")
 _LEARNING = ("components", "parts", "cost", "smallest")
 SHAPE_A_DPM = (*_CLEANING, *(f"detector.{name}" for name in _LEARNING))
 _DESCRIBING = ("preprocess.", "descriptors.")
-_ENCODING = ("method", *_DESCRIBING, "codebook.mirror", "encoding.", "hog.")
+_ENCODING = ("method", *_DESCRIBING, "codebook.mirror", "encoding.", "hog.", "lda.pool")
 _READS = {
     "network": ("detector.network",),
     "detector": (*SHAPE_A_DPM, "seed"),
@@ -25,7 +25,7 @@ _READS = {
     "descriptors": _DESCRIBING,
     "sample": (*_DESCRIBING, "codebook.sample", "seed"),
     "codebook": ("codebook.words", "codebook.mirror", "codebook.iterations", "seed"),
-    "background": ("method", "preprocess.", "hog.", "lda.window"),
+    "background": ("method", "preprocess.", "hog.", "lda.pool", "lda.window"),
     "codes": _ENCODING,
     "detected_codes": (*_ENCODING, "detector.threshold"),
     "scores": ("method", "svm.", "hog.", "lda.", "forest.", "seed"),

@@ -12,5 +12,5 @@ from vmmr.pipeline.plan import Job
 def run(job: Job, threads: int) -> None:
     settings = job.settings
     codes = np.array(list(map_crops(job, HogCoder(settings), threads)))
-    cells = 2 * pictures(codes, settings.hog.side)
+    cells = 2 * pictures(codes, settings.cells)
     write(job.output, background=estimate_background(cells, settings.lda.window))

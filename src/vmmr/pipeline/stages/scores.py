@@ -47,7 +47,7 @@ def run(job: Job, threads: int) -> None:
             codes,
             np.where(fits.known, fits.targets, -1),
             [rows["views"][row] for row in kept],
-            side=job.settings.hog.side,
+            side=job.settings.cells,
             views=job.settings.lda.views,
             seed=job.settings.seed,
         )
