@@ -16,6 +16,8 @@ from vmmr.config.reading import build
 from vmmr.detect.overlap import iou
 from vmmr.pipeline.prepare import prepare
 
+pytestmark = pytest.mark.slow
+
 CAR, OTHER = "photos/00014.jpg", "photos/04014.jpg"
 
 
@@ -125,7 +127,6 @@ def test_a_label_or_the_threshold_does_not_train_the_detector_again(copy):
     assert set(jobs) == {"detected_codes", "scores", "mlps", "thresholds", "report"}
 
 
-@pytest.mark.slow
 def test_a_reused_model_lends_its_detector(gate, copy):
     shutil.rmtree(copy.results)
     jobs = copy.train(f"codebook.reuse={gate.model}").jobs
@@ -133,7 +134,6 @@ def test_a_reused_model_lends_its_detector(gate, copy):
     assert copy.model.read_bytes() == gate.model.read_bytes()
 
 
-@pytest.mark.slow
 def test_one_class_gives_a_detector_alone(copy):
     copy.write_rows([row | {"label": "car", "make": ""} for row in copy.rows])
     outcome = copy.train("sweep.detector.cascade=[true, false]")
@@ -150,7 +150,6 @@ def test_one_class_gives_a_detector_alone(copy):
     assert "Vehicles found" in copy.vmmr("evaluate", copy.model, copy.table).out
 
 
-@pytest.mark.slow
 def test_the_papers_cleaning_and_no_test_rows(copy):
     copy.write_rows([row | {"split": ""} for row in copy.rows])
     outcome = copy.train("detector.clahe=true", "detector.median=3", "detector.parts=0")

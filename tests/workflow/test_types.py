@@ -13,6 +13,8 @@ from vmmr.data.clutter import draw_clutter
 from vmmr.data.demo import design, draw_crop
 from vmmr.recognizer.model_file import read_model, write_model
 
+pytestmark = pytest.mark.slow
+
 SMALL = ("hog.size=128", "lda.window=3", "forest.trees=20")
 TYPES = ("types.dataset=types/labels.csv", *SMALL)
 
@@ -90,14 +92,12 @@ def test_a_heavy_type_that_does_not_exist_is_refused(typed):
     )
 
 
-@pytest.mark.slow
 def test_which_types_are_heavy_trains_nothing_again(typed, tmp_path):
     project = typed.copy(tmp_path / "copy")
     assert set(project.train(*TYPES, "unknown.turn_away=0.3", "types.heavy=[]").jobs) == {"report"}
     assert vmmr.load(project.model).classify(crop_of(400, True)).label == "unknown_light"
 
 
-@pytest.mark.slow
 def test_the_example_sweeps_all_methods_and_each_model_answers_as_scored(project):
     example = ("--configfile", str(ROOT / "examples/types.yaml"), "name=gate")
     jobs = project.train(*example, *SMALL).jobs
@@ -115,7 +115,6 @@ def test_the_example_sweeps_all_methods_and_each_model_answers_as_scored(project
             assert vehicle.confidence == pytest.approx(float(row["confidence"]), abs=1e-4)
 
 
-@pytest.mark.slow
 def test_one_photo_a_class_and_a_folder_of_backgrounds(tmp_path):
     project = Project(tmp_path)
     (tmp_path / "small.yaml").write_text("{name: gate, method: exemplar_lda}")
@@ -133,7 +132,6 @@ def test_one_photo_a_class_and_a_folder_of_backgrounds(tmp_path):
     assert "background" in project.train(*settings, "-n").out
 
 
-@pytest.mark.slow
 def test_types_of_detected_vehicles(tmp_path):
     project = Gate.drawn(tmp_path / "gate")
     write_types(project.folder / "types")
