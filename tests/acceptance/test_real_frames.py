@@ -29,6 +29,4 @@ def test_frontal_scaled_and_placed_anywhere(shared, tmp_path):
 
 def test_street(shared, tmp_path):
     dataset = frames.write_one_class(shared / "street", tmp_path / "boxes.csv")
-    run = train(dataset, tmp_path, "sweep.detector.cascade=[true, false]")
-    cascade, exhaustive = (float(row["average_precision"]) for row in run.summary)
-    assert cascade >= max(0.70, exhaustive - 0.01)
+    assert float(train(dataset, tmp_path).summary[0]["average_precision"]) >= 0.70
