@@ -5,6 +5,7 @@ import numpy as np
 from vmmr.data.boxes import Box
 from vmmr.data.scenes import Scene
 from vmmr.detect.matching import Detections
+from vmmr.detect.overlap import sides
 
 SURE, POSSIBLE = 0.8, 0.2  # confidences
 RIVAL = (
@@ -44,4 +45,4 @@ def boxed(scene: Scene, found: Detections) -> Scene:
 
 
 def _areas(boxes: np.ndarray) -> np.ndarray:
-    return (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
+    return sides(boxes).prod(axis=1)

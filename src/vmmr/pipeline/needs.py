@@ -88,10 +88,10 @@ def _searched(scene: Scene) -> float:
 
 
 def for_detector(scenes: list[Scene]) -> Needs:
-    searched, boxes = [_searched(scene) for scene in scenes], training_boxes(scenes) + len(scenes)
-    frames = sum(min(math.prod(scene.size), 4 * max(searched)) for scene in scenes)
-    seconds = 20 + max(searched) * min(3 * len(scenes), 2000) * 2e-7 + boxes * 0.05
-    return _needs(seconds, 3e8 + frames + boxes * 2e5 + 8 * 100 * max(searched), threads=8)
+    searched, boxes = max(map(_searched, scenes)), training_boxes(scenes) + len(scenes)
+    frames = sum(min(math.prod(scene.size), 4 * searched) for scene in scenes)
+    seconds = 20 + searched * min(3 * len(scenes), 2000) * 2e-7 + boxes * 0.05
+    return _needs(seconds, 3e8 + frames + boxes * 2e5 + 8 * 100 * searched, threads=8)
 
 
 def for_detections(scenes: list[Scene], threads: int, *, neural: bool) -> Needs:
