@@ -11,7 +11,7 @@ import numpy as np
 
 import vmmr
 from vmmr.cli.draw import drawn, save_new
-from vmmr.data.boxes import cut
+from vmmr.data.boxes import Box, cut
 from vmmr.data.images import find_images, read_image
 from vmmr.errors import ImageError
 from vmmr.recognizer.recognizer import Recognizer
@@ -19,7 +19,7 @@ from vmmr.report.cells import CsvWriter
 from vmmr.report.notes import NO_DETECTOR
 from vmmr.report.progress import progress_bar
 from vmmr.threads import in_order, usable_cores
-from vmmr.vehicle import Vehicle
+from vmmr.vehicle import Vehicle, Verdict
 
 Line = dict[str, Any]  # what `--format jsonl` prints for one input
 
@@ -46,8 +46,8 @@ def predict_all(
             frame = read_image(source)
         except ImageError as error:
             return {"source": str(source), "error": str(error).removeprefix(f"{source}: ")}, b""
-        vehicles = model.predict(frame) if detecting else [model.classify(frame)]
-        found = [asdict(each) | _verdict(model, frame, each, expect) for each in vehicles]
+        vehicles, verdicts = _examine(model, frame, expect, detecting=detecting)
+        found = [asdict(each) | _said(each, verdicts.get(each.box)) for each in vehicles]
         return {"source": str(source), "vehicles": found}, drawn(frame, vehicles) if draw else b""
 
     answers = in_order(answer, (source for source, _ in sources), usable_cores())
@@ -74,10 +74,22 @@ def _photos(given: Path, draw: Path | None) -> list[tuple[Path, Path]]:
     return [(photo, photo.relative_to(given)) for photo in photos] or [(given, Path(given.name))]
 
 
-def _verdict(model: Recognizer, frame: np.ndarray, vehicle: Vehicle, expect: str | None) -> Line:
+def _examine(
+    model: Recognizer, frame: np.ndarray, expect: str | None, *, detecting: bool
+) -> tuple[list[Vehicle], dict[Box, Verdict]]:
+    """The vehicles, and the verdict on each one's box if there is a claim."""
     if expect is None:
+        return model.predict(frame) if detecting else [model.classify(frame)], {}
+    if not detecting:
+        verdict = model.verify(frame, expect)
+        return [verdict.vehicle], {verdict.vehicle.box: verdict}
+    vehicles = model.predict(frame)
+    return vehicles, {each.box: model.verify(cut(frame, each.box), expect) for each in vehicles}
+
+
+def _said(vehicle: Vehicle, verdict: Verdict | None) -> Line:
+    if verdict is None:
         return {}
-    verdict = model.verify(cut(frame, vehicle.box), expect)
     doubtful = vehicle.box_confidence is not None and vehicle.box_confidence < 0.5
     return {"verdict": "cannot tell" if doubtful else verdict.answer, "nearest": verdict.nearest}
 

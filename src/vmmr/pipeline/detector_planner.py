@@ -41,8 +41,10 @@ class DetectorPlanner:
     def plan(self, settings: Settings, reused: dict[str, str]) -> Detecting:
         """`reused` has the key of a `detector` or a `network` that is in the cache already."""
         kind, size = settings.detector.kind, settings.cache.shard_size
+        if kind == "none":
+            return Detecting()
         given = training_boxes(self._scenes(False))
-        if kind == "none" or (kind == "auto" and given < FEWEST and not reused):
+        if kind == "auto" and given < FEWEST and not reused:
             return Detecting()
         unboxed = kind == "neural" or (kind == "dpm" and not given)
         scenes, boxed_in, network = self._scenes(unboxed), {}, ""
