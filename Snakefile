@@ -6,6 +6,7 @@ min_version("9.27")
 include: "rules/common.smk"
 include: "rules/detection.smk"
 include: "rules/features.smk"
+include: "rules/neural.smk"
 include: "rules/classifiers.smk"
 include: "rules/reports.smk"
 

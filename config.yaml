@@ -18,7 +18,7 @@ dataset:
   # Only these classes are vehicles, and not a dataset's persons or plates. Empty: all.
   classes: null
 
-# llc for makes and models, exemplar_lda for types, or its baselines bow and hog_forest.
+# llc; for types exemplar_lda, bow, hog_forest; or fused, embedding, cnn, coarse_to_fine.
 method: llc
 
 types:
@@ -82,7 +82,7 @@ codebook:
   sample: 1000000
   # Rounds of k-means.
   iterations: 16
-  # A model.h5 whose codebook and detector are kept, so that new photos cost little.
+  # A model.h5 whose codebook, frozen backbone and detector are kept, to add photos cheaply.
   reuse: null
 
 encoding:
@@ -128,6 +128,36 @@ lda:
 forest:
   # For the method hog_forest.
   trees: 100
+
+backbone:
+  # A Hugging Face or timm name, alexnet, or a folder. Empty: facebook/dinov2-small; to tune, timm/resnet18.a1_in1k.
+  name: null
+  # Crops are squashed to a square of this side.
+  size: 224
+  # Use 8-bit weights, unless they change the features much.
+  quantise: true
+
+cnn:
+  # Passes of fine-tuning. Empty: 10, and up to 25 for few photos.
+  epochs: null
+  # Its peak learning rate. Empty: 0.003 with batch norm, else 0.0001.
+  rate: null
+  # Up to this share of each side is cut off. The paper only flips: 0.
+  jitter: 0.3
+  # The share of photos that calibrate, and that the network never sees.
+  held_out: 0.15
+
+regions:
+  # The most regions of coarse_to_fine, over all levels.
+  count: 2
+  # A region's network is tuned for this share of cnn.epochs.
+  epochs: 0.4
+
+fusion:
+  # The network's share in fused, the regions' in coarse_to_fine. Empty: cross-validated.
+  weight: null
+  # Components of the network's patches that fused pools; 0 for none.
+  patches: 192
 
 svm:
   # least_squares, or hinge (squared, as in LIBLINEAR).

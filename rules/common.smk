@@ -20,7 +20,7 @@ if workflow.is_main_process:
         raise SystemExit(f"Error: {explain(error)}")
 
 plan = current_plan()
-ENVIRONMENT = str(ENVS / ("vlfeat.yaml" if plan.uses_vlfeat else "vmmr.yaml"))
+ENVIRONMENT = str(ENVS / f"{plan.environment}.yaml")
 
 
 envvars:
@@ -63,3 +63,7 @@ def memory_of(stage):
 
 def minutes_of(stage):
     return lambda wildcards, attempt: attempt**2 * plan.steps[stage, wildcards.key].needs.minutes
+
+
+def gpus_of(stage):
+    return lambda wildcards: plan.steps[stage, wildcards.key].needs.gpus

@@ -69,7 +69,7 @@ def get(group: h5py.Group, name: str, kind: type[Record]) -> Record:
     """What `put` stored under `name`, as a `kind`. `X | None` may be absent."""
     found: Any
     if isinstance(kind, types.UnionType):
-        found = get(group, name, kind.__args__[0]) if name in group else None
+        found = optional(group, name, kind.__args__[0])
     elif dataclasses.is_dataclass(kind):
         fields = typing.get_type_hints(kind)
         found = kind(**{field: get(group[name], field, fields[field]) for field in fields})
@@ -79,3 +79,7 @@ def get(group: h5py.Group, name: str, kind: type[Record]) -> Record:
         found = group[name][()]
         found = np.asarray(found) if kind is np.ndarray else found.item()
     return found
+
+
+def optional(group: h5py.Group, name: str, kind: type[Record]) -> Record | None:
+    return get(group, name, kind) if name in group else None

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vmmr.classify.decision import RULES, decide
-from vmmr.classify.first_stage import fit_first_stage, usual_cost
+from vmmr.classify.first_stage import Half, fit_first_stage, usual_cost
 from vmmr.classify.metrics import measure
 from vmmr.classify.mlp import Outputs, fit_mlp, fit_mlps
 from vmmr.classify.thresholds import fit_thresholds, lowest_kept
@@ -24,8 +24,8 @@ class Fitted:
         self.make_codes, self.noise = make_codes, noise
         codes = make_codes(np.concatenate([looks, CLUTTER]), noise=noise)
         usual = {"groups": np.arange(len(looks)), "balance": None, "gram_rows": 10_000}
-        self.svm, self.held_out, *_ = fit_first_stage(
-            codes, targets, classes=classes, cost=usual_cost(len(looks), 1024), hinge=False,
+        (self.svm,), self.held_out, *_ = fit_first_stage(
+            [Half(codes, usual_cost(len(looks), 1024))], targets, classes=classes, hinge=False,
             negatives=True, folds=10, seed=0, **usual | options,
         )  # fmt: skip
         self.mlps, crossed = fit_mlps(self.held_out, hidden=8, decay=10, seed=0)

@@ -39,6 +39,5 @@ def stretch(scores: np.ndarray, gains: np.ndarray) -> None:
 def stretched(svm: Linear, gains: np.ndarray) -> Linear:
     """The functions whose scores come out as `stretch` leaves those of `svm`."""
     gains = np.concatenate([gains, np.ones(len(svm.bias) - len(gains))])
-    return dataclasses.replace(
-        svm, low=svm.low * gains, step=svm.step * gains, bias=svm.bias * gains + (gains - 1)
-    )
+    scaled = svm.times(gains)
+    return dataclasses.replace(scaled, bias=scaled.bias + (gains - 1))

@@ -4,7 +4,7 @@ Six bits a value lose no accuracy, take a quarter of the space of floats, and mu
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -16,6 +16,7 @@ from vmmr.threads import in_order, spans
 LEVELS = 63
 WIDTH = 128  # the length of a code is a multiple of this
 BLOCK = 256  # rows in memory at a time, where codes are streamed
+_REACH = 5  # times their root mean square, at which signed values begin to saturate
 _STRIP = 32 * WIDTH  # columns that fit the first cache four times, and whose sums fit 32 bits
 
 
@@ -49,6 +50,9 @@ class Linear:
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
         return Linear(*map(np.concatenate, pairs))
 
+    def times(self, gains: float | np.ndarray) -> "Linear":
+        return replace(self, low=self.low * gains, step=self.step * gains, bias=self.bias * gains)
+
     def __call__(self, codes: np.ndarray) -> np.ndarray:
         """(n, d) codes to (n, functions) values."""
         sums, lengths = sizes(codes)
@@ -77,6 +81,14 @@ def quantise(features: np.ndarray) -> np.ndarray:
     gain = np.float32(LEVELS / max(float(np.int32(largest).view(np.float32)), 1e-20))
     for i in range(len(features)):
         code[i] = np.int32(features[i] * gain + np.float32(0.5))
+    return code
+
+
+def quantise_signed(features: np.ndarray) -> np.ndarray:
+    """(d,) floats of either sign to a code about the middle level. Far values are drawn in."""
+    code = np.zeros(padded(len(features)), np.uint8)
+    spread = max(float(np.sqrt(np.mean(features * features))), 1e-20)
+    code[: len(features)] = np.rint(LEVELS / 2 * (1 + np.tanh(features / (_REACH * spread))))
     return code
 
 

@@ -1,12 +1,13 @@
 """The SVMs that give the label, fitted together with those that cross-validate them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from vmmr.classify import svm
 from vmmr.classify.balance import best_power, class_gains, stretch, stretched
+from vmmr.classify.blend import best_weight
 from vmmr.classify.codes import Codes, Linear, blocks, mean_direction
 from vmmr.classify.folds import draw_folds
 from vmmr.classify.held_out import (
@@ -24,6 +25,14 @@ _TEAMS = 5  # groups of classes that are left out in turn
 _GUESS = 0.6  # how much of its own training score a new photo of a class is assumed to reach
 
 
+class Half(NamedTuple):
+    """Codes with SVMs of their own. A method has one such, or two whose scores are blended."""
+
+    codes: Codes  # a row for each target, and then the rows of drawn clutter
+    cost: float
+    signed: bool = False  # whether they come from `quantise_signed`
+
+
 class Fits(NamedTuple):
     """The rows that each fit learns from. The first has them all, and the others cross-validate."""
 
@@ -31,6 +40,7 @@ class Fits(NamedTuple):
     classes: int
     folds: np.ndarray  # (n,)
     kept: list[np.ndarray]  # an (n,) mask for each fit
+    absent_from: np.ndarray  # (n,) the fit that leaves a row's whole class out, or -1
     negatives: bool  # whether unknown vehicles and clutter count against every class
 
     @property
@@ -43,8 +53,9 @@ class Fits(NamedTuple):
 
 
 class FirstStage(NamedTuple):
-    svm: Linear
+    svms: list[Linear]  # of each half, weighted so that their scores add up
     held_out: HeldOut
+    weight: float  # of the last half
     own: Any = None  # the method's own scorer of the classes, if the SVMs are not that
     gains: np.ndarray | None = None  # to `stretch` its scores by
 
@@ -55,92 +66,131 @@ def usual_cost(rows: int, features: int) -> float:
 
 
 def fit_first_stage(
-    codes: Codes,
+    halves: Sequence[Half],
     targets: np.ndarray,
     groups: np.ndarray,
     *,
     classes: int,
-    cost: float,
     hinge: bool,
     negatives: bool,
     balance: float | None,
     folds: int,
     gram_rows: int,
     seed: int,
+    weight: float | None = None,
+    unseen: np.ndarray | None = None,
     fit_own: Callable[[Fits], tuple[Any, np.ndarray]] | None = None,
     threads: int = 1,
     progress: Callable[[int, int], None] = lambda done, most: None,
 ) -> FirstStage:
     """The SVMs of all rows, and what SVMs of fewer rows say of the others.
 
-    `codes` has a row for each of `targets`, and then the rows of drawn clutter. With `negatives`,
-    clutter and unknown vehicles count against every class. `balance` is the power by which rare
-    classes are favoured, and is chosen on the held-out rows if None.
+    With `negatives`, clutter and unknown vehicles count against every class. `balance` is the
+    power by which rare classes are favoured, and `weight` the share of the second half. Either
+    is chosen on the held-out rows if None.
+
+    Where a network has learnt the labels, only the rows that are `unseen` by it count as held out,
+    and no class can stand in for an unknown one.
 
     `fit_own` takes the place of the classes' SVMs. It returns a scorer, and (n, fits, C) scores.
     """
-    count = len(targets)
+    count, total = len(targets), len(halves[0].codes)
     # Many rows calibrate well from few fits, and every fit costs a streamed pass its share.
-    large = len(codes) > gram_rows
+    large = total > gram_rows
+    teams = 0 if unseen is not None else 1 if large else _TEAMS
     folds = min(folds, 3) if large else folds
-    fold = draw_folds(targets, groups, count=folds, seed=seed)
-    fold = np.concatenate([fold, np.arange(len(codes) - count) % folds])
-    every = np.concatenate([targets, np.full(len(codes) - count, _CLUTTER)])
-    known = (every >= 0) & (every < classes)
-
-    # Some fits also leave whole classes out. One class alone is no model to learn from.
-    teams = min(classes, _TEAMS) if classes > 2 else 0
-    team_of_class = np.random.default_rng(seed).permutation(classes) % max(teams, 1)
-    team = np.where(known, team_of_class[np.where(known, every, 0)], -1)
-    absent = [team == number for number in range(min(teams, 1 if large else teams))]
-    kept = [np.ones(len(codes), bool), *(fold != number for number in range(folds))]
-    kept += [(fold != number % folds) & ~rows for number, rows in enumerate(absent)]
-
-    signs = _signs(every, classes, negatives)[:, classes if fit_own else 0 :]
-    solution = svm.solve(
-        codes,
-        np.hstack([signs * rows[:, None] for rows in kept]),
-        cost=cost,
-        hinge=hinge,
-        streamed=large,
-        seed=seed,
-        threads=threads,
-        progress=progress,
-    )
-    fits = solution.scores.reshape(len(codes), len(kept), -1)
+    fits = _draw_fits(targets, groups, total, classes, folds, teams, negatives, seed)
+    signs = _signs(fits.targets, classes, negatives)[:, classes if fit_own else 0 :]
+    options = {"hinge": hinge, "streamed": large, "seed": seed, "threads": threads}
+    svms, scored = zip(*(_fit_half(h, fits, signs, options, progress) for h in halves), strict=True)
+    own = None
     if fit_own:
-        own, own_scores = fit_own(Fits(every, classes, fold, kept, negatives))
-        fits = np.concatenate([own_scores.astype(fits.dtype), fits], axis=2)
-    likeness, held_out_likeness = _likeness(codes, known)
-    fits[:, :, ORDINARY] = held_out_likeness[:, None]
-    out_of_fold = fits[np.arange(len(codes)), 1 + fold]
-    scores = out_of_fold[:count]
-    spread = np.array([len(set(fold[every == target])) > 1 for target in range(every.max() + 1)])
-    usable = spread[targets] | ~known[:count]
-    if guessed := not (usable & known[:count]).any():
-        scores[:, :classes] = _GUESS * (fits[:count, 0, :classes] + 1) - 1
-        usable[:] = True
-    counts, judged = np.bincount(every[known]), usable & known[:count]
+        own, own_scores = fit_own(fits)
+        scored = (np.concatenate([own_scores.astype(np.float32), scored[0]], axis=2),)
+
+    known, fold = fits.known[:count], fits.folds[:count]
+    spread = np.array(
+        [len(set(fold[targets == target])) > 1 for target in range(targets.max() + 1)]
+    )
+    usable, held = spread[targets] | ~known, np.ones(count, bool) if unseen is None else unseen
+    if guessed := not (usable & known & held).any():
+        usable, held = np.ones(count, bool), np.ones(count, bool)
+    judged = np.flatnonzero(usable & known & held)
+
+    if len(halves) == 1:
+        weight = 1.0
+    elif weight is None:
+        first, second = (each[judged, 1 + fold[judged], :classes] for each in scored)
+        weight = 0.5 if guessed else best_weight(first, second, targets[judged])
+    shares = [1 - weight, weight][-len(halves) :]
+    blended = scored[0] if len(halves) == 1 else scored[0] * shares[0] + scored[1] * shares[1]
+    if guessed:
+        blended[:, 1 : 1 + folds, :classes] = _GUESS * (blended[:, :1, :classes] + 1) - 1
+
+    counts = np.bincount(targets[known])
     if balance is None:
-        balance = best_power(scores[judged, :classes], targets[judged], counts)
+        balance = best_power(blended[judged, 1 + fold[judged], :classes], targets[judged], counts)
     gains = class_gains(counts, balance)
-    stretch(scores, gains)
-    stretch(fits, gains)
-    stood_in = np.flatnonzero((team >= 0) & (team < len(absent)))
+    stretch(blended, gains)
+    out_of_fold = blended[np.arange(total), 1 + fits.folds]
+    rows, stood_in = np.flatnonzero(held), np.flatnonzero(fits.absent_from >= 0)
     held_out = HeldOut(
-        scores=scores,
-        targets=targets,
-        folds=fold[:count],
-        usable=usable,
-        stand_ins=fits[stood_in, 1 + folds + team[stood_in]],
-        stand_in_targets=every[stood_in],
+        rows=rows,
+        scores=out_of_fold[rows],
+        targets=targets[rows],
+        folds=fold[rows],
+        usable=usable[rows],
+        stand_ins=blended[stood_in, fits.absent_from[stood_in]],
+        stand_in_targets=targets[stood_in],
         clutter=out_of_fold[count:, VEHICLE],
         guessed=guessed,
     )
-    linear = solution.linear(codes, slice(0, signs.shape[1] + ORDINARY))
     if fit_own:
-        return FirstStage(linear.joined(likeness), held_out, own, gains)
-    return FirstStage(stretched(linear, gains).joined(likeness), held_out)
+        return FirstStage(list(svms), held_out, weight, own, gains)
+    weighted = [stretched(each, gains).times(by) for each, by in zip(svms, shares, strict=True)]
+    return FirstStage(weighted, held_out, weight)
+
+
+def _draw_fits(
+    targets: np.ndarray,
+    groups: np.ndarray,
+    total: int,
+    classes: int,
+    folds: int,
+    teams: int,
+    negatives: bool,
+    seed: int,
+) -> Fits:
+    """All rows, all but each fold, and then without up to `teams` groups of classes as well."""
+    clutter = np.arange(total - len(targets))
+    fold = np.concatenate([draw_folds(targets, groups, count=folds, seed=seed), clutter % folds])
+    every = np.concatenate([targets, np.full(len(clutter), _CLUTTER)])
+    known = (every >= 0) & (every < classes)
+    teams = min(teams, classes) if classes > 2 else 0  # one class alone is no model to learn from
+    team_of_class = np.random.default_rng(seed).permutation(classes) % _TEAMS
+    team = np.where(known, team_of_class[np.where(known, every, 0)], -1)
+    kept = [np.ones(total, bool), *(fold != number for number in range(folds))]
+    kept += [(fold != number % folds) & (team != number) for number in range(teams)]
+    absent_from = np.where(known & (team < teams), 1 + folds + team, -1)
+    return Fits(every, classes, fold, kept, absent_from, negatives)
+
+
+def _fit_half(
+    half: Half,
+    fits: Fits,
+    signs: np.ndarray,
+    options: dict[str, Any],
+    progress: Callable[[int, int], None],
+) -> tuple[Linear, np.ndarray]:
+    """The functions of the first fit, and the (n, fits, columns) scores of them all."""
+    problems = np.hstack([signs * rows[:, None] for rows in fits.kept])
+    solution = svm.solve(
+        half.codes, problems, cost=half.cost, rescale=half.signed, progress=progress, **options
+    )
+    scores = solution.scores.reshape(len(signs), len(fits.kept), -1)
+    likeness, held_out_likeness = _likeness(half.codes, fits.known)
+    scores[:, :, ORDINARY] = held_out_likeness[:, None]
+    return solution.linear(half.codes, slice(0, signs.shape[1] + ORDINARY)).joined(likeness), scores
 
 
 def _likeness(codes: Codes, known: np.ndarray) -> tuple[Linear, np.ndarray]:

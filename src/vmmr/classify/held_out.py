@@ -22,7 +22,8 @@ HEAVY_OFFSET = labels.UNKNOWN_LABELS.index(labels.UNKNOWN_HEAVY)
 
 @dataclass(frozen=True)
 class HeldOut:
-    scores: np.ndarray  # (n, C + 3) of each training row, from the SVMs that left its fold out
+    rows: np.ndarray  # (n,) places among the training rows: all, unless a network learnt from some
+    scores: np.ndarray  # (n, C + 3) of each of those, from the SVMs that left its fold out
     targets: np.ndarray  # (n,)
     folds: np.ndarray  # (n,)
     usable: np.ndarray  # (n,) false for a row whose whole class was left out with it

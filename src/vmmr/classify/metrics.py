@@ -82,6 +82,17 @@ def measure(answers: Answers, first: np.ndarray, targets: np.ndarray) -> Figures
     )
 
 
+def paired_difference(hits: np.ndarray, others: np.ndarray) -> tuple[float, float, float]:
+    """The share of `hits` less that of `others` on the same rows, and its 95% interval.
+
+    Only the rows on which they differ carry doubt (Agresti and Min, 2005).
+    """
+    gained, lost, rows = (hits & ~others).sum(), (others & ~hits).sum(), len(hits) + 2
+    middle = (gained - lost) / rows
+    reach = 1.96 * math.sqrt(gained + lost + 1 - rows * middle**2) / rows
+    return float((gained - lost) / len(hits)), max(middle - reach, -1), min(middle + reach, 1)
+
+
 def auroc(known: np.ndarray, unknown: np.ndarray) -> float:
     """The chance that a known vehicle has more evidence than an unknown one; a tie counts half."""
     if not (len(known) and len(unknown)):

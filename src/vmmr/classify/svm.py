@@ -40,13 +40,14 @@ class Solution:
     dual: np.ndarray  # (n, problems)
     scores: np.ndarray  # (n, problems): of every row, also of those that a problem left out
     centre: np.ndarray  # (d,) the mean direction
+    bias: float  # the square of the constant feature
 
     def linear(self, codes: Codes, problems: slice) -> Linear:
         dual = self.dual[:, problems]
         weights = -np.outer(dual.sum(axis=0), self.centre)
         for span, block in blocks(codes):
             weights += dual[span].T @ directions(block)
-        return Linear.rounded(weights, self.centre, _BIAS * dual.sum(axis=0))
+        return Linear.rounded(weights, self.centre, self.bias * dual.sum(axis=0))
 
 
 def solve(
@@ -57,13 +58,19 @@ def solve(
     hinge: bool,
     streamed: bool,
     seed: int,
+    rescale: bool = False,
     threads: int = 1,
     progress: Callable[[int, int], None] = lambda done, most: None,
 ) -> Solution:
-    """Fit an SVM to each column of (n, problems) int8 `signs`: +1, -1, or 0 to leave a row out."""
+    """Fit an SVM to each column of (n, problems) int8 `signs`: +1, -1, or 0 to leave a row out.
+
+    With `rescale`, the directions count as if they were spread to unit variance about their mean.
+    """
     centre = mean_direction(codes)
+    variance = max(1 - float(centre.astype(float) @ centre), 1e-4) if rescale else 1.0
+    ridge, bias = 0.5 / cost * variance, _BIAS * variance
     dual = np.zeros(signs.shape, np.float32)
-    space = (_Streamed if streamed else _InMemory)(codes, centre, dual, threads)
+    space = (_Streamed if streamed else _InMemory)(codes, centre, bias, dual, threads)
     means = [np.zeros_like(array) for array in space.state]
     rng = np.random.default_rng(seed)
     for done in range(1, space.passes + 1):
@@ -73,7 +80,7 @@ def solve(
             rows = order[span]
             gram, scores = space.visit(rows)
             before, after = dual[rows], dual[rows]
-            violation += _descend(gram, scores, signs[rows], after, 0.5 / cost, hinge)
+            violation += _descend(gram, scores, signs[rows], after, ridge, hinge)
             dual[rows] = after
             space.move(after - before)
         if violation <= _TOLERANCE**2 * np.count_nonzero(dual):
@@ -88,17 +95,19 @@ def solve(
             array[:] = mean
     everything = np.arange(len(codes))
     final = [space.visit(everything[span])[1] for span in spans(len(codes), BLOCK)]
-    return Solution(dual, np.concatenate(final), centre)
+    return Solution(dual, np.concatenate(final), centre, bias)
 
 
 class _InMemory:
     passes = 40
 
-    def __init__(self, codes: Codes, centre: np.ndarray, dual: np.ndarray, threads: int) -> None:
+    def __init__(
+        self, codes: Codes, centre: np.ndarray, bias: float, dual: np.ndarray, threads: int
+    ) -> None:
         self._dual, self._threads = dual, threads
         self._gram = cosines(codes[np.arange(len(codes))], threads)
         along = self._gram.mean(axis=1, dtype=float).astype(np.float32)
-        _centre(self._gram, along, centre)
+        _centre(self._gram, along, centre, bias)
         self.state = [dual]
 
     def visit(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -114,8 +123,10 @@ class _InMemory:
 class _Streamed:
     passes = 12
 
-    def __init__(self, codes: Codes, centre: np.ndarray, dual: np.ndarray, threads: int) -> None:
-        self._codes, self._centre, self._threads = codes, centre, threads
+    def __init__(
+        self, codes: Codes, centre: np.ndarray, bias: float, dual: np.ndarray, threads: int
+    ) -> None:
+        self._codes, self._centre, self._constant, self._threads = codes, centre, bias, threads
         self._strips = spans(len(centre), _STRIP)
         self._weights = np.zeros((len(centre), dual.shape[1]), np.float32)
         self._bias = np.zeros(dual.shape[1], np.float32)
@@ -136,7 +147,7 @@ class _Streamed:
         parts = zip(*in_order(score, self._strips, self._threads), strict=True)
         along, scores = (np.sum(part, axis=0) for part in parts)
         gram = cosines(block, self._threads)
-        _centre(gram, along, self._centre)
+        _centre(gram, along, self._centre, self._constant)
         return gram, scores + self._bias
 
     def move(self, change: np.ndarray) -> None:
@@ -148,13 +159,13 @@ class _Streamed:
             self._weights[strip] += self._rows[strip.start][moved].T @ change
 
         list(in_order(add, self._strips, self._threads))
-        self._bias += _BIAS * change.sum(axis=0)
+        self._bias += self._constant * change.sum(axis=0)
 
 
-def _centre(gram: np.ndarray, along: np.ndarray, centre: np.ndarray) -> None:
-    """Turn x[i] . x[j] into (x[i] - centre) . (x[j] - centre) + _BIAS, given x . centre."""
+def _centre(gram: np.ndarray, along: np.ndarray, centre: np.ndarray, bias: float) -> None:
+    """Turn x[i] . x[j] into (x[i] - centre) . (x[j] - centre) + bias, given x . centre."""
     gram -= along[:, None]
-    gram -= along - np.float32(centre @ centre + _BIAS)
+    gram -= along - np.float32(centre @ centre + bias)
 
 
 @kernel

@@ -7,7 +7,8 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from vmmr.config.settings import PARTIAL, Section, Settings
+from vmmr.config.fields import PARTIAL, Section
+from vmmr.config.settings import Settings
 from vmmr.errors import SettingsError, nearest_name
 from vmmr.text import read_text
 
@@ -22,6 +23,8 @@ _ALIASES = {
     "dataset": "dataset.path",
     "detector": "detector.kind",
     "types": "types.dataset",
+    "backbone": "backbone.name",
+    "epochs": "cnn.epochs",
     "confidence": "detector.threshold",
 }
 
@@ -107,7 +110,7 @@ def check_key(key: str) -> None:
     if key in DEFAULTS:
         return
     last = key.rpartition(".")[2]
-    by_last = {known.rpartition(".")[2]: known for known in DEFAULTS} | _ALIASES
+    by_last = {known.rpartition(".")[2]: known for known in reversed(DEFAULTS)} | _ALIASES
     meant = by_last.get(last) or nearest_name(key, [*DEFAULTS, *by_last])
     raise SettingsError(f"There is no setting {key}. Did you mean {by_last.get(meant, meant)}?")
 

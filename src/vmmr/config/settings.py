@@ -1,29 +1,17 @@
-"""Every setting, with its limits. This is the only place where a default is written."""
+"""Every setting, with its limits. Defaults are written here and in neural.py, and nowhere else."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationInfo,
-    model_validator,
-)
+from pydantic import AfterValidator, BeforeValidator, Field
 
-PARTIAL = "partial"
+from vmmr.config.fields import Section, Several, Word, across, setting
+from vmmr.config.neural import FROZEN, TUNED, Backbone, Cnn, Fusion, Regions
 
-
-def _folded(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
+Method = Literal[
+    "llc", "exemplar_lda", "bow", "hog_forest", "embedding", "fused", "cnn", "coarse_to_fine"
+]
 
 
 def _level(value: Any) -> str:
@@ -39,27 +27,6 @@ def _odd(side: int) -> int:
 
 
 Median = Annotated[int, Field(ge=0, le=15), AfterValidator(_odd)]
-Word = BeforeValidator(_folded)
-Several = BeforeValidator(_listed)
-
-
-def setting(default: Any, description: str, **limits: Any) -> Any:
-    return Field(default, description=description, **limits)
-
-
-def _across(check: Callable[[Any], Any]) -> Any:
-    """A check across settings. A job is given only those that it reads, and skips these."""
-
-    def validate(self: Any, info: ValidationInfo) -> Any:
-        return self if info.context == PARTIAL else check(self)
-
-    return model_validator(mode="after")(validate)
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
-    )
 
 
 class Dataset(Section):
@@ -139,10 +106,11 @@ class Codebook(Section):
     sample: int = setting(1_000_000, "Descriptors for k-means.", ge=1000, le=20_000_000)
     iterations: int = setting(16, "Rounds of k-means.", ge=1, le=200)
     reuse: str | None = setting(
-        None, "A model.h5 whose codebook and detector are kept, so that new photos cost little."
+        None,
+        "A model.h5 whose codebook, frozen backbone and detector are kept, to add photos cheaply.",
     )
 
-    @_across
+    @across
     def _paired(self) -> Self:
         if self.mirror and self.words % 2:
             raise ValueError(f"codebook.words is {self.words}, but codebook.mirror needs it even")
@@ -170,7 +138,7 @@ class Encoding(Section):
     def levels(self) -> list[tuple[int, int]]:
         return [(int(level[0]), int(level[2])) for level in self.pyramid]
 
-    @_across
+    @across
     def _enough(self) -> Self:
         if self.search != "exact" and self.comparisons < self.neighbors:
             raise ValueError(
@@ -266,9 +234,9 @@ class Settings(Section):
     seed: int = setting(0, "Seeds everything that is drawn at random.", ge=0, lt=2**31)
     repeats: int = setting(1, "Run each setting with this many seeds.", ge=1, le=100)
     dataset: Dataset = Dataset()
-    method: Annotated[Literal["llc", "exemplar_lda", "bow", "hog_forest"], Word] = setting(
+    method: Annotated[Method, Word] = setting(
         "llc",
-        "llc for makes and models, exemplar_lda for types, or its baselines bow and hog_forest.",
+        "llc; for types exemplar_lda, bow, hog_forest; or fused, embedding, cnn, coarse_to_fine.",
     )
     types: Types = Types()
     detector: Detector = Detector()
@@ -279,6 +247,10 @@ class Settings(Section):
     hog: Hog = Hog()
     lda: Lda = Lda()
     forest: Forest = Forest()
+    backbone: Backbone = Backbone()
+    cnn: Cnn = Cnn()
+    regions: Regions = Regions()
+    fusion: Fusion = Fusion()
     svm: Svm = Svm()
     mlp: Mlp = Mlp()
     unknown: Unknown = Unknown()
@@ -293,8 +265,27 @@ class Settings(Section):
 
     @property
     def uses_words(self) -> bool:
-        """Whether the method works on dense SIFT and a codebook. The others work on HOG."""
-        return self.method in ("llc", "bow")
+        """Whether the method works on dense SIFT and a codebook."""
+        return self.method in ("llc", "bow", "fused")
+
+    @property
+    def uses_hog(self) -> bool:
+        return self.method in ("exemplar_lda", "hog_forest")
+
+    @property
+    def uses_backbone(self) -> bool:
+        return self.tunes or self.method in ("embedding", "fused")
+
+    @property
+    def tunes(self) -> bool:
+        return self.method in ("cnn", "coarse_to_fine")
+
+    def with_backbone(self) -> Self:
+        """With the name of the method's usual backbone, if it needs one and none is given."""
+        if self.backbone.name or not self.uses_backbone:
+            return self
+        named = self.backbone.model_copy(update={"name": TUNED if self.tunes else FROZEN})
+        return self.model_copy(update={"backbone": named})
 
     @property
     def pool(self) -> int:
@@ -306,7 +297,7 @@ class Settings(Section):
         return (self.hog.size + self.hog.cell // 2) // self.hog.cell // self.pool
 
     def features(self, words: int | None = None) -> int:
-        """The values in a code. A codebook may have turned out with fewer `words` than asked."""
+        """The values in a code of HOG, or of `words`: a codebook may have fewer than asked."""
         if not self.uses_words:
             return 32 * self.cells**2
         words = words or self.codebook.words
@@ -326,11 +317,13 @@ class Settings(Section):
         neutral = {name: type(self).model_fields[name].default for name in run}
         for section, name in (("codebook", "reuse"), ("types", "dataset"), ("lda", "background")):
             neutral[section] = getattr(self, section).model_copy(update={name: None})
-        if (folder := Path(self.detector.network)).is_absolute():
-            neutral["detector"] = self.detector.model_copy(update={"network": folder.name})
+        for section, name in (("detector", "network"), ("backbone", "name")):
+            own = getattr(self, section)
+            if (folder := Path(getattr(own, name) or "")).is_absolute():
+                neutral[section] = own.model_copy(update={name: folder.name})
         return self.model_copy(update=neutral)
 
-    @_across
+    @across
     def _fits(self) -> Self:
         if 3 * max(self.descriptors.sizes) >= self.preprocess.size:
             raise ValueError(
@@ -352,3 +345,7 @@ class Settings(Section):
         if any(brace in self.results for brace in "{}"):
             raise ValueError("results contains a brace, which Snakemake takes for a wildcard")
         return self
+
+
+# Those of the small HOG code that tells near-duplicates. To a network, all of a class look alike.
+SKETCH = Settings(method="exemplar_lda")

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import yaml
 
-from vmmr.config.settings import Section, Settings
+from vmmr.config.fields import Section
+from vmmr.config.settings import Settings
 
 _HEADER = "# Every setting of vmmr. docs/settings.md says how to change and sweep them.\n\n"
 

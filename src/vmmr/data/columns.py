@@ -75,6 +75,10 @@ class Table:
     def test_rows(self) -> list[int]:
         return [row for row, tested in enumerate(self.tested) if tested]
 
+    def source(self, row: int) -> tuple[str, str, Box]:
+        """As `load_crops` takes it."""
+        return self.paths[row], self.photos[row], self.boxes[row]
+
     def shown(self, path: str) -> str:
         """The path from the dataset's folder, if it lies there."""
         return path.removeprefix(self.root + os.sep)

@@ -1,14 +1,12 @@
 """Turning an object detector of the `transformers` library into a `Network` for vehicles."""
 
-import io
-import warnings
-
 import numpy as np
 import torch
-import transformers
 
 from vmmr.detect.network import Network
 from vmmr.errors import SettingsError
+from vmmr.neural.backbone import quiet_transformers
+from vmmr.neural.export import to_onnx
 
 VEHICLES = ("car", "truck", "bus", "motorcycle", "motorbike", "van", "vehicle")
 
@@ -19,8 +17,7 @@ class Vehicles(torch.nn.Module):
     def __init__(self, name: str) -> None:
         """`name` is that of a model on the Hugging Face hub, or a folder."""
         super().__init__()
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
+        transformers = quiet_transformers()
         try:
             self.detector = transformers.AutoModelForObjectDetection.from_pretrained(name)
             self.processor = transformers.AutoImageProcessor.from_pretrained(name)
@@ -55,18 +52,11 @@ class Vehicles(torch.nn.Module):
 
 
 def export_network(name: str) -> Network:
-    model, graph = Vehicles(name), io.BytesIO()
+    model = Vehicles(name)
     size = dict(model.processor.size)
     stretch = bool(size.get("height"))
     keys = ("height", "width") if stretch else ("shortest_edge", "longest_edge")
     sides = [size[key] for key in keys]
-    with warnings.catch_warnings(action="ignore"), torch.no_grad():
-        torch.onnx.export(
-            model,
-            (torch.zeros(1, 3, *(sides if stretch else (160, 224))),),
-            graph,
-            input_names=["pixels"],
-            dynamic_axes={} if stretch else {"pixels": {2: "height", 3: "width"}},
-            dynamo=False,
-        )
-    return Network(np.frombuffer(graph.getbuffer(), np.uint8), np.array(sides), stretch)
+    free = {} if stretch else {"pixels": {2: "height", 3: "width"}}
+    graph = to_onnx(model, (1, 3, *(sides if stretch else (160, 224))), dynamic_axes=free)
+    return Network(graph, np.array(sides), stretch)

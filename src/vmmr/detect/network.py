@@ -1,6 +1,5 @@
-"""A pretrained network as the detector. It runs from ONNX, so a model needs no torch and no hub."""
+"""A pretrained network as the detector."""
 
-import os
 from dataclasses import dataclass
 
 import cv2
@@ -8,8 +7,7 @@ import numpy as np
 
 from vmmr.detect.matching import Detections
 from vmmr.detect.overlap import peaks
-from vmmr.errors import ModelError
-from vmmr.extras import require
+from vmmr.features.runtime import Session, as_pixels
 
 _SAME = 0.7  # the overlap of two boxes of one vehicle, which may be both a car and a truck
 _ENOUGH = 480  # pixels: enlarging a frame beyond this costs much time and finds little more
@@ -29,24 +27,8 @@ class Network:
 
 
 class NetworkDetector:
-    """Computes on one thread. Several may call it at once."""
-
     def __init__(self, network: Network) -> None:
-        require("neural", "A neural detector", "onnxruntime")
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 4
-        # A graph may name other files for its weights. Under this, it finds none.
-        options.add_session_config_entry(
-            "session.model_external_initializers_file_folder_path", os.devnull
-        )
-        try:
-            self._session = onnxruntime.InferenceSession(
-                network.graph.tobytes(), options, ["CPUExecutionProvider"]
-            )
-        except Exception as error:  # onnxruntime's errors have no class in common
-            raise ModelError(f"onnxruntime cannot load the model's network: {error}") from None
+        self._session = Session(network.graph)
         self._size, self._stretch = network.size, network.stretch
 
     def __call__(self, frame: np.ndarray) -> Detections:
@@ -55,9 +37,7 @@ class NetworkDetector:
         height, width = self._size if self._stretch else np.maximum(np.rint(shape * factor), 32)
         method = cv2.INTER_AREA if factor < 1 else cv2.INTER_LINEAR
         picture = cv2.resize(frame, (int(width), int(height)), interpolation=method)
-        rgb = cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB if frame.ndim == 2 else cv2.COLOR_BGR2RGB)
-        pixels = rgb.transpose(2, 0, 1)[None] / np.float32(255)
-        boxes, confidence = self._session.run(None, {"pixels": pixels})
+        boxes, confidence = self._session(as_pixels([picture]))
         found = Detections.ranked(boxes * np.tile(shape[::-1], 2), confidence, *shape).above(
             _NO_CHANCE
         )

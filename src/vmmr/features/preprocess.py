@@ -8,6 +8,7 @@ import numpy as np
 
 CLAHE_TILES = (8, 8)
 CLAHE_CLIP = 2.0
+WHOLE_VIEW = np.array([0.0, 0.0, 1.0, 1.0])
 
 
 def preprocess(
@@ -41,6 +42,14 @@ def cleaned(grey: np.ndarray, *, clahe: bool, median: int) -> np.ndarray:
     if clahe:
         grey = cv2.createCLAHE(CLAHE_CLIP, CLAHE_TILES).apply(grey)
     return cv2.medianBlur(grey, median) if median > 1 else grey
+
+
+def square_view(crop: np.ndarray, box: np.ndarray, side: int) -> np.ndarray:
+    """The part in `box`, which is in shares of the crop's sides, squashed to a square."""
+    x1, y1, x2, y2 = box * np.tile(crop.shape[1::-1], 2)
+    part = crop[int(y1) : math.ceil(y2), int(x1) : math.ceil(x2)]
+    method = cv2.INTER_AREA if min(part.shape[:2]) > side else cv2.INTER_LINEAR
+    return cv2.resize(part, (side, side), interpolation=method)
 
 
 def resize(grey: np.ndarray, width: int, height: int) -> np.ndarray:

@@ -47,6 +47,7 @@ class StoredCodes:
                 self._offsets.append(file["codes"].id.get_offset())
                 count, self.width = file["codes"].shape
             counts.append(count)
+        self._stride, self._first = self.width, 0
         self._shards = np.repeat(np.arange(len(paths)), counts)
         self._places = np.concatenate([np.arange(count) for count in counts])
 
@@ -54,6 +55,13 @@ class StoredCodes:
         chosen = copy.copy(self)
         chosen._shards, chosen._places = self._shards[rows], self._places[rows]
         return chosen
+
+    def split(self, widths: Sequence[int]) -> list["StoredCodes"]:
+        """Into runs of so many columns."""
+        halves = [copy.copy(self) for _ in widths]
+        for number, half in enumerate(halves):
+            half._first, half.width = sum(widths[:number]), widths[number]
+        return halves
 
     def __len__(self) -> int:
         return len(self._shards)
@@ -65,7 +73,7 @@ class StoredCodes:
         for shard in np.unique(shards):
             with self._paths[shard].open("rb", buffering=0) as stream:
                 for i in np.flatnonzero(shards == shard):
-                    stream.seek(self._offsets[shard] + places[i] * self.width)
+                    stream.seek(self._offsets[shard] + places[i] * self._stride + self._first)
                     if stream.readinto(out[i].data) != self.width:
                         raise CacheError(f"{self._paths[shard]} changed during the run. Run again.")
         return out

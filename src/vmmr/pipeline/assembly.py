@@ -20,6 +20,8 @@ from vmmr.detect.matching import Detections
 from vmmr.detect.network import Network
 from vmmr.features.codebook import Codebook
 from vmmr.methods.choice import Scorer
+from vmmr.methods.coarse_to_fine import Views
+from vmmr.methods.embedding import Extractor
 from vmmr.methods.subclasses import Subclasses
 from vmmr.pipeline.artifacts import StoredCodes, opened, read
 from vmmr.pipeline.found import read_detections
@@ -50,7 +52,7 @@ class Assembler:
             classes=table.classes,
             makes=table.makes,
             trained_on=np.unique(fingerprints(table.photos[row] for row in table.train_rows)),
-            parts=_parts(paths, entry["keys"].get("codebook")) if "scores" in paths else None,
+            parts=_parts(paths, entry["keys"]) if "scores" in paths else None,
             detector=detector,
             detector_key=entry["keys"].get("detector") or entry["keys"].get("network"),
             model_labelled=bool(labelled),
@@ -83,11 +85,11 @@ class Assembler:
                 table=table,
                 held_out=store.get(file, "held_out", HeldOut),
                 crossed=read(paths["mlps"], "crossed", Outputs),
-                test_scores=store.get(file, "test", np.ndarray) if "test" in file else None,
+                test_scores=store.optional(file, "test", np.ndarray),
                 typed=typed,
-                subclasses=store.get(file, "subclasses", Subclasses)
-                if "subclasses" in file
-                else None,
+                subclasses=store.optional(file, "subclasses", Subclasses),
+                weight=store.optional(file, "weight", float),
+                views=read(paths["regions"], "views", Views) if "regions" in paths else None,
             )
 
     def _survey(self, entry: Entry, model: Recognizer, labelled: dict[str, Detections]) -> Survey:
@@ -136,10 +138,12 @@ def _boxed(table: Table, labelled: dict[str, Detections]) -> tuple[Table, np.nda
     return table.reboxed(found) if found else table, kept
 
 
-def _parts(paths: dict[str, Path], codebook_key: str | None) -> Parts:
+def _parts(paths: dict[str, Path], keys: dict[str, str]) -> Parts:
     return Parts(
-        codebook=read(paths["codebook"], "codebook", Codebook) if codebook_key else None,
-        codebook_key=codebook_key,
+        codebook=read(paths["codebook"], "codebook", Codebook) if "codebook" in keys else None,
+        codebook_key=keys.get("codebook"),
+        extractor=read(paths["extractor"], "extractor", Extractor) if "extractor" in keys else None,
+        extractor_key=keys.get("extractor"),
         scorer=read(paths["scores"], "scorer", Scorer),
         mlps=read(paths["mlps"], "mlps", Mlps),
         thresholds=read(paths["thresholds"], "thresholds", Thresholds),

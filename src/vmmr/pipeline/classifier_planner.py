@@ -1,99 +1,50 @@
 """The steps from a dataset's crops to a classifier."""
 
 import functools
-import heapq
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
 
-from vmmr.config.settings import Settings
+from vmmr.config.settings import SKETCH, Settings
 from vmmr.data.columns import Table
 from vmmr.data.labels import UNKNOWN_LABELS
-from vmmr.data.scan import Crop, content_digest
+from vmmr.data.scan import Crop
 from vmmr.pipeline import needs
+from vmmr.pipeline.crop_lists import CLUTTER, CropList, CropLists, drawn
 from vmmr.pipeline.detector_planner import Detecting
+from vmmr.pipeline.extractor_planner import ExtractorPlanner
 from vmmr.pipeline.keys import digest
-from vmmr.pipeline.shards import cut_shards
 from vmmr.pipeline.steps import Steps, read_by
 
-CLUTTER = 400  # drawn pictures of no vehicle
 _BACKGROUNDS = 200  # pictures that the statistics of HOG are estimated from
 _SAMPLED = 500  # descriptors that a crop gives to the codebook, where there are crops enough
-
-
-@dataclass(frozen=True)
-class _Crops:
-    """Crops that one job works on."""
-
-    attachment: str
-    content: str  # a digest of their pixels, and of nothing else
-    keys: frozenset[str]
-    count: int
-    pixels: int  # of the largest photo
-    detections: tuple[str, ...] = ()  # the keys of those that have their boxes
-
-    @property
-    def inputs(self) -> dict[str, list[str]]:
-        return {"detections": list(self.detections)} if self.detections else {}
+_DOING = {"descriptors": "Describing", "codes": "Encoding", "embeddings": "Embedding"}
 
 
 class ClassifierPlanner:
-    """For one dataset, whose unboxed photos are all taken whole or all boxed by one network."""
-
     def __init__(
-        self,
-        steps: Steps,
-        crops: list[Crop],
-        table: Table,
-        detecting: Detecting,
-        stored: dict[str, float],
+        self, steps: Steps, lists: CropLists, table: Table, stored: dict[str, float]
     ) -> None:
         """`stored` has the gigabytes of the run's descriptors, by what they describe."""
-        self._steps, self._table, self._stored = steps, table, stored
-        self._boxed_in = detecting.boxed_in
-        self._crops = [
-            crop._replace(key=content_digest(f"{crop.photo} {detecting.boxed_by}".encode()))
-            if self._is_unboxed(crop)
-            else crop
-            for crop in crops
-        ]
-        self._unboxed = [row for row, crop in enumerate(crops) if self._is_unboxed(crop)]
-        for method in ("_shards", "_sampled", "_rows"):  # sweeps ask again and again
-            setattr(self, method, functools.cache(getattr(self, method)))
+        self._steps, self._lists, self._table, self._stored = steps, lists, table, stored
+        self._extractors = ExtractorPlanner(steps, lists)
+        self._rows = functools.cache(self._attach_rows)
 
     def plan(
-        self, settings: Settings, reused: str | None, backgrounds: list[Crop] | None
+        self, settings: Settings, reused: dict[str, str], backgrounds: list[Crop] | None
     ) -> dict[str, str]:
         """The keys of the classifier's parts.
 
-        `reused` is that of a cached codebook, and `backgrounds` the photos of `lda.background`.
+        `reused` has those that are cached already, and `backgrounds` is `lda.background`'s photos.
         """
-        table, add, keys, stored = self._table, self._steps.add, {}, {}
-        if settings.uses_words:
-            stored = (
-                {}
-                if reused
-                else self._descriptors(settings, self._shards(settings.cache.shard_size))
-            )
-            keys["codebook"] = reused or self._codebook(settings, stored)
-        codes = self.plan_codes(settings, keys, stored)
-        background = (
-            [self._background(settings, backgrounds)] if settings.method == "exemplar_lda" else []
-        )
-
+        table, add = self._table, self._steps.add
+        keys, inputs = self._features(settings, reused)
+        if settings.method == "exemplar_lda":
+            inputs["background"] = [self._background(settings, backgrounds)]
         rows, classes = len(table.train_rows) + CLUTTER, len(table.classes)
-        training = self._rows(with_views=bool(background))
+        training = self._rows(with_views="background" in inputs)
         task = f"Fitting the classifier of {classes} classes to {len(table.train_rows)} crops"
         asked = needs.for_scores(settings, rows, classes)
-        inputs = {
-            "codes": codes,
-            "detections": sorted(set(self._boxed_in.values())),
-            "background": background,
-        }
-        scores = add(
-            "scores", settings, [codes, training, background], inputs, training, task, asked
-        )
+        boxes = {"detections": sorted(set(self._lists.boxed_in.values()))}
+        scores = add("scores", settings, [inputs, training], inputs | boxes, training, task, asked)
         inputs = {"scores": [scores]}
         asked = needs.for_held_out(rows, classes, threads=2)
         mlps = add("mlps", settings, scores, inputs, None, "Fitting the MLPs", asked)
@@ -102,12 +53,32 @@ class ClassifierPlanner:
         thresholds = add("thresholds", settings, [mlps, makes], inputs, makes, task, asked)
         return keys | {"scores": scores, "mlps": mlps, "thresholds": thresholds}
 
+    def _features(
+        self, settings: Settings, reused: dict[str, str]
+    ) -> tuple[dict[str, str], dict[str, list[str]]]:
+        """The keys of what makes the codes, and of what the SVMs read."""
+        shards, stored = self._lists.shards(settings.cache.shard_size), {}
+        keys = {stage: key for stage, key in reused.items() if stage in ("codebook", "extractor")}
+        own = settings
+        if settings.uses_backbone:  # its codes are those that other methods would make
+            like = {"method": "llc"} if settings.uses_words else {"cache": settings.cache}
+            own = (settings if settings.uses_words else SKETCH).model_copy(update=like)
+        if own.uses_words and "codebook" not in keys:
+            stored = self._descriptors(own, shards)
+            keys["codebook"] = self._codebook(own, stored)
+        inputs = {"codes": self.plan_codes(own, keys, stored)}
+        if settings.uses_backbone:
+            keys |= {} if "extractor" in keys else self._extractors.plan(settings)
+            extractor = _among(keys, "extractor")
+            inputs["embeddings"] = self._per_shard("embeddings", settings, shards, {}, extractor)
+        return keys, inputs | _among(keys, "tuning")
+
     def plan_codes(
-        self, settings: Settings, keys: dict[str, str], stored: dict[_Crops, str]
+        self, settings: Settings, keys: dict[str, str], stored: dict[CropList, str]
     ) -> list[str]:
         """The keys of the shards' codes. `keys` has the codebook's, if the method uses one."""
-        shards = self._shards(settings.cache.shard_size)
-        return self._per_shard("codes", settings, shards, stored, _codebook_in(keys))
+        shards = self._lists.shards(settings.cache.shard_size)
+        return self._per_shard("codes", settings, shards, stored, _among(keys, "codebook"))
 
     def plan_detected(
         self, settings: Settings, parts: dict[str, str], detecting: Detecting
@@ -117,7 +88,7 @@ class ClassifierPlanner:
         detector = settings.detector.model_copy(update={"threshold": least})
         settings, keys = settings.model_copy(update={"detector": detector}), []
         for key, scenes in detecting.shards.items() if self._table.test_rows else ():
-            inputs = {"detections": [key]} | _codebook_in(parts)
+            inputs = {"detections": [key]} | _among(parts, "codebook", "extractor")
             name = self._steps.steps["detections", key].attachment
             count = 2 * sum(len(scene.labels) + 1 for scene in scenes)
             pixels = max(math.prod(scene.size) for scene in scenes)
@@ -128,10 +99,7 @@ class ClassifierPlanner:
             )
         return keys
 
-    def _is_unboxed(self, crop: Crop) -> bool:
-        return not crop.boxed and crop.photo in self._boxed_in
-
-    def _descriptors(self, settings: Settings, shards: list[_Crops]) -> dict[_Crops, str]:
+    def _descriptors(self, settings: Settings, shards: list[CropList]) -> dict[CropList, str]:
         """The key of each shard's descriptors, or nothing if they would outgrow the budget."""
         size = 136e-9 * needs.descriptors_per_crop(settings) * sum(shard.count for shard in shards)
         name = digest(read_by("descriptors", settings), [shard.content for shard in shards])
@@ -142,9 +110,9 @@ class ClassifierPlanner:
             zip(shards, self._per_shard("descriptors", settings, shards, {}, {}), strict=True)
         )
 
-    def _codebook(self, settings: Settings, stored: dict[_Crops, str]) -> str:
+    def _codebook(self, settings: Settings, stored: dict[CropList, str]) -> str:
         count = math.ceil(settings.codebook.sample / _SAMPLED)
-        crops = self._sampled(count, settings.seed)
+        crops = self._lists.sampled(count, settings.seed)
         holders = [key for shard, key in stored.items() if shard.keys & crops.keys]
         sample = self._steps.add(
             "sample",
@@ -161,8 +129,8 @@ class ClassifierPlanner:
         )
 
     def _background(self, settings: Settings, photos: list[Crop] | None) -> str:
-        own = self._photos(_drawn(photos, _BACKGROUNDS, settings.seed)) if photos else None
-        crops = own or self._sampled(_BACKGROUNDS, settings.seed)
+        own = self._lists.of(drawn(photos, _BACKGROUNDS, settings.seed)) if photos else None
+        crops = own or self._lists.sampled(_BACKGROUNDS, settings.seed)
         task = f"Estimating the statistics of HOG from {crops.count} pictures"
         asked = needs.for_crops(settings, crops.count, crops.pixels, threads=2, encode=True)
         return self._steps.add(
@@ -173,12 +141,12 @@ class ClassifierPlanner:
         self,
         stage: str,
         settings: Settings,
-        shards: list[_Crops],
-        stored: dict[_Crops, str],
+        shards: list[CropList],
+        stored: dict[CropList, str],
         inputs: dict[str, list[str]],
     ) -> list[str]:
         """Whether descriptors are stored is no part of a key: they are the same bytes."""
-        contents, encode = [[shard.content, inputs] for shard in shards], stage == "codes"
+        contents, encode = [[shard.content, inputs] for shard in shards], stage != "descriptors"
         threads = self._steps.threads_for(stage, settings, contents)
         return [
             self._steps.add(
@@ -187,42 +155,16 @@ class ClassifierPlanner:
                 content,
                 inputs | {"descriptors": [stored[shard]] if stored else []} | shard.inputs,
                 shard.attachment,
-                f"{'Encoding' if encode else 'Describing'} {shard.count} crops",
+                f"{_DOING[stage]} {shard.count} crops",
                 needs.for_crops(settings, shard.count, shard.pixels, threads, encode=encode),
             )
             for shard, content in zip(shards, contents, strict=True)
         ]
 
-    def _listed(
-        self, sources: list[tuple[str, Any]], pixels: int, detections: Iterable[str] = ()
-    ) -> _Crops:
-        keys, name = [key for key, _ in sources], self._steps.attach(sources)
-        return _Crops(
-            name, digest(keys), frozenset(keys), len(keys), pixels, tuple(sorted(detections))
-        )
-
-    def _photos(self, crops: list[Crop]) -> _Crops:
-        sources = [
-            (c.key, (c.path, c.photo, None if self._is_unboxed(c) else c.box)) for c in crops
-        ]
-        detections = {self._boxed_in[crop.photo] for crop in crops if self._is_unboxed(crop)}
-        return self._listed(sources, max(math.prod(crop.size) for crop in crops), detections)
-
-    def _shards(self, size: int) -> list[_Crops]:
-        """The dataset's shards, and then the clutter as one more."""
-        clutter = self._listed([(f"{number:x}", number) for number in range(CLUTTER)], 2**20)
-        return [
-            *(self._photos(self._crops[span]) for span in cut_shards(self._crops, size)),
-            clutter,
-        ]
-
-    def _sampled(self, count: int, seed: int) -> _Crops:
-        return self._photos(_drawn([c for c in self._crops if c.split == "train"], count, seed))
-
-    def _rows(self, *, with_views: bool) -> str:
+    def _attach_rows(self, *, with_views: bool) -> str:
         """All that the SVMs read of the dataset. Test rows give only their places."""
-        table = self._table
-        crops = [self._crops[row] for row in table.train_rows]
+        table, lists = self._table, self._lists
+        crops = lists.training
         numbers = {label: i for i, label in enumerate([*table.classes, *UNKNOWN_LABELS])}
         return self._steps.attach(
             {
@@ -232,17 +174,10 @@ class ClassifierPlanner:
                 "groups": [crop.group for crop in crops],
                 "views": [crop.view for crop in crops if with_views],
                 "keys": [crop.key for crop in crops],
-                "unboxed": [(row, table.photos[row]) for row in self._unboxed],
+                "unboxed": [(i, c.photo) for i, c in enumerate(lists.crops) if lists.is_unboxed(c)],
             }
         )
 
 
-def _drawn(crops: list[Crop], count: int, seed: int) -> list[Crop]:
-    """By their content, so that neither labels nor names matter."""
-    distinct = {crop.key: crop for crop in crops}
-    drawn = heapq.nsmallest(count, distinct, key=lambda k: content_digest(f"{seed} {k}".encode()))
-    return [distinct[key] for key in drawn]
-
-
-def _codebook_in(keys: dict[str, str]) -> dict[str, list[str]]:
-    return {"codebook": [keys["codebook"]]} if "codebook" in keys else {}
+def _among(keys: dict[str, str], *stages: str) -> dict[str, list[str]]:
+    return {stage: [keys[stage]] for stage in stages if stage in keys}

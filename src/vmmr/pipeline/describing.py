@@ -25,12 +25,15 @@ Result = TypeVar("Result")
 _BATCH = 8
 
 
-def map_crops(job: Job, function: Callable[[np.ndarray], Result], threads: int) -> Iterator[Result]:
-    """`function(pixels)` for each crop of the job, in order."""
-    sources, found = (
-        [source for _, source in job.attachment],
-        main_vehicles(job.inputs("detections")),
-    )
+def map_crops(
+    job: Job,
+    function: Callable[[np.ndarray], Result],
+    threads: int,
+    crops: Sequence[Any] | None = None,
+) -> Iterator[Result]:
+    """`function(pixels)` for each of `crops`, or else of the job's own, in order."""
+    sources = [source for _, source in (job.attachment if crops is None else crops)]
+    found = main_vehicles(job.inputs("detections"))
 
     def batch(span: slice) -> list[Result]:
         return list(map(function, _pixels(sources[span], found)))

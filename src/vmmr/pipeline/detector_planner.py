@@ -1,9 +1,7 @@
 """The steps that make a detector, box the frames that have no boxes, and search test frames."""
 
 import functools
-import hashlib
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from vmmr.config.settings import Settings
 from vmmr.data.scan import Scan, content_digest
@@ -11,7 +9,7 @@ from vmmr.data.scenes import FEWEST, Scene, scenes_of, training_boxes
 from vmmr.errors import DatasetError
 from vmmr.extras import NEURAL, require
 from vmmr.pipeline import needs
-from vmmr.pipeline.keys import source_digest, stage_module
+from vmmr.pipeline.keys import folder_digest, source_digest, stage_module
 from vmmr.pipeline.shards import cut_shards
 from vmmr.pipeline.steps import Steps
 
@@ -65,8 +63,7 @@ class DetectorPlanner:
 
     def _network(self, name: str) -> str:
         require("neural", "Finding vehicles without training boxes", *NEURAL)
-        files = sorted(path for path in Path(name).glob("*") if path.is_file())
-        content = [(path.name, hashlib.sha256(path.read_bytes()).hexdigest()) for path in files]
+        content = folder_digest(name)
         settings = Settings.model_validate({"detector": {"network": name}})
         task = f"Turning {name} into ONNX"
         return self._steps.add("network", settings, content, {}, None, task, needs.FOR_NETWORK)

@@ -3,7 +3,9 @@
 The figures are those of benchmarks/scale.py, with room for a node a few times slower.
 """
 
+import functools
 import math
+import subprocess
 
 from vmmr.config.settings import Settings
 from vmmr.data.scenes import Scene, training_boxes
@@ -22,8 +24,24 @@ def _needs(seconds: float, memory: float, threads: int) -> Needs:
     return Needs(threads, _BASE_MB + math.ceil(1.5 * memory / 2**20), 5 + math.ceil(seconds / 15))
 
 
+def _views(settings: Settings) -> int:
+    return 1 + settings.regions.count * (settings.method == "coarse_to_fine")
+
+
+def _features(settings: Settings) -> int:
+    """With room for a wide backbone, since only its files tell."""
+    if not settings.uses_backbone:
+        return settings.features()
+    fused = settings.features() + settings.fusion.patches**2 // 2 if settings.uses_words else 0
+    return fused + 4096 * _views(settings)
+
+
 def for_crops(settings: Settings, crops: int, pixels: int, threads: int, *, encode: bool) -> Needs:
     """To describe, and perhaps encode, `crops` crops from photos of up to `pixels` pixels."""
+    if settings.uses_backbone:
+        area = _views(settings) * (settings.backbone.size / 224) ** 2
+        memory = 1e9 + threads * (8 * pixels + 2e8 * area) + 2 * crops * _features(settings)
+        return _needs(crops * (0.4 * area + 1e-8 * pixels), memory, threads)
     if not settings.uses_words:
         memory = threads * 8 * pixels + 8 * crops * settings.features()
         return _needs(crops * (0.01 + 1e-8 * pixels), memory, threads)
@@ -46,7 +64,7 @@ def for_codebook(settings: Settings) -> Needs:
 
 
 def for_scores(settings: Settings, rows: int, classes: int) -> Needs:
-    features, columns = settings.features(), classes + 3
+    features, columns = _features(settings), classes + 3
     if in_memory := rows <= settings.svm.gram_rows:
         problems = columns * (6 + settings.svm.folds)
         seconds = rows**2 * (features * 1e-11 + problems * 1e-9)
@@ -56,7 +74,9 @@ def for_scores(settings: Settings, rows: int, classes: int) -> Needs:
         seconds = rows * features * (problems + 200) * 7e-10
         memory = 16 * features * problems + 4096 * rows
     memory += 26 * rows * problems + features * (24 * columns + 2048)
-    if settings.method == "exemplar_lda":
+    if settings.method in ("fused", "coarse_to_fine"):
+        seconds, memory = 2 * seconds, memory + 16 * rows * problems
+    elif settings.method == "exemplar_lda":
         ldas = max(min(classes * settings.lda.views, 256), classes) * settings.lda.windows**2
         values = 32 * settings.lda.window**2
         seconds += ldas * values * (5e-10 * values + 1e-9 * rows) + 1e-10 * ldas**2 * (rows + ldas)
@@ -78,6 +98,29 @@ def for_report(runs: int, rows: int, classes: int, *, neural: bool) -> Needs:
 
 
 FOR_NETWORK = _needs(60, 2e9, threads=1)
+FOR_EXTRACTOR = _needs(300, 4e9, threads=4)
+
+
+def for_tuning(settings: Settings, crops: int, pixels: int, stage: str) -> Needs:
+    """In the time of a few cores, since the job may get no GPU."""
+    regions, area = settings.regions, (settings.backbone.size / 224) ** 2
+    passes = (settings.cnn.epochs or 25) * (
+        regions.count * regions.epochs if stage == "regions" else 1
+    )
+    memory = 2e9 + area * (3e9 + 4e4 * crops) + 64 * pixels
+    return _needs(0.02 * area * passes * crops, memory, threads=16)._replace(gpus=_gpus())
+
+
+@functools.cache
+def _gpus() -> int:
+    """One, unless there is a Slurm that has none: it would refuse the job."""
+    try:
+        listed = subprocess.check_output(
+            ["sinfo", "--noheader", "--format=%G"], stderr=subprocess.DEVNULL, timeout=5
+        )
+    except (OSError, subprocess.SubprocessError):
+        return 1
+    return int(b"gpu" in listed)
 
 
 def _searched(scene: Scene) -> float:

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 STAGES = (
     *("network", "detector", "detections"),
-    *("descriptors", "sample", "codebook", "background", "codes", "detected_codes"),
+    *("descriptors", "sample", "codebook", "background", "codes"),
+    *("weights", "tuning", "regions", "extractor", "embeddings", "detected_codes"),
     *("scores", "mlps", "thresholds", "report"),
 )
 
@@ -31,6 +32,7 @@ class Needs(NamedTuple):
     threads: int
     mem_mb: int
     minutes: int
+    gpus: int = 0
 
 
 class Step(NamedTuple):
@@ -92,8 +94,12 @@ class Plan:
         return sorted(names)
 
     @property
-    def uses_vlfeat(self) -> bool:
-        return any(s.settings.get("descriptors.engine") == "vlfeat" for s in self.steps.values())
+    def environment(self) -> str:
+        """The name of the conda environment that has what the jobs need."""
+        if any(s.settings.get("descriptors.engine") == "vlfeat" for s in self.steps.values()):
+            return "vlfeat"
+        neural = any(stage in ("network", "extractor") for stage, _ in self.needed())
+        return "neural" if neural else "vmmr"
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from vmmr.data.scan import Scan
 from vmmr.errors import DatasetError, SettingsError
 from vmmr.pipeline import needs
 from vmmr.pipeline.classifier_planner import ClassifierPlanner
+from vmmr.pipeline.crop_lists import CropLists
 from vmmr.pipeline.detector_planner import DetectorPlanner
 from vmmr.pipeline.steps import Steps
 
@@ -73,28 +74,27 @@ class Planner:
         rows = max(len(table.paths) for table in self._tables.values())
         classes = max(len(table.classes) for table in self._tables.values())
         name, task = self.steps.attach(details), "Scoring, timing and reporting"
-        asked = needs.for_report(len(runs), rows, classes, neural="network" in inputs)
+        neural = "network" in inputs or "extractor" in inputs
+        asked = needs.for_report(len(runs), rows, classes, neural=neural)
         self.steps.add("report", settings, name, inputs, name, task, asked)
 
     def _model(self, settings: Settings, reused: dict[str, str]) -> dict[str, Any]:
         """Plan one model."""
-        source = source_of(settings)
+        source, settings = source_of(settings), settings.with_backbone()
         table = self._tables[source]
-        own = {stage: key for stage, key in reused.items() if stage != "codebook"}
+        own = {stage: key for stage, key in reused.items() if stage in ("detector", "network")}
         detecting = self._detectors[source].plan(settings, own)
         keys, shards = dict(detecting.keys), {"detections": list(detecting.shards)}
         types, typed = self._types(settings) if settings.types.dataset else None, {}
         if _needs_a_classifier(table, has_detector=bool(keys)):
             if (name := (source, detecting.boxed_by)) not in self._classifiers:
-                crops = self._scans[source].crops
-                self._classifiers[name] = ClassifierPlanner(
-                    self.steps, crops, table, detecting, self._stored
-                )
+                lists = CropLists(self.steps, self._scans[source].crops, detecting)
+                self._classifiers[name] = ClassifierPlanner(self.steps, lists, table, self._stored)
             planner, folder = (
                 self._classifiers[name],
                 self._backgrounds.get(settings.lda.background or ""),
             )
-            keys |= planner.plan(settings, reused.get("codebook"), folder.crops if folder else None)
+            keys |= planner.plan(settings, reused, folder.crops if folder else None)
             shards["detected_codes"] = planner.plan_detected(settings, keys, detecting)
             if types:  # what is scored needs its types too, since they weigh the unknown vehicles
                 theirs = settings.for_types().model_copy(update={"detector": settings.detector})

@@ -44,8 +44,8 @@ def prepare(settings: Settings, *, threads: int) -> Path:
 def _with_absolute_paths(settings: Settings) -> Settings:
     values = as_values(settings)
     keys = ["dataset.path", "codebook.reuse", "types.dataset", "lda.background"]
-    if Path(settings.detector.network).expanduser().is_dir():
-        keys.append("detector.network")
+    named = ("detector.network", "backbone.name")  # on a hub, or else folders
+    keys += [key for key in named if values[key] and Path(values[key]).expanduser().is_dir()]
     for key in keys:
         values[key] = values[key] and str(Path(values[key]).expanduser().absolute())
     return build(values)

@@ -1,4 +1,4 @@
-"""`codebook.reuse`: putting a model's codebook and detector in the cache, in place of stages."""
+"""`codebook.reuse`: putting a model's codebook, extractor and detector in the cache."""
 
 import filecmp
 import functools
@@ -16,7 +16,9 @@ from vmmr.pipeline.plan import artifact
 from vmmr.pipeline.steps import SHAPE_A_DPM
 from vmmr.recognizer.model_file import Model
 
+_DETECTORS = ("detector", "network")
 _FIXED = ("preprocess.", "descriptors.", "codebook.")  # by the words that were learnt
+_SHAPE_AN_EXTRACTOR = ("backbone.name", "backbone.size", "backbone.quantise", "fusion.patches")
 
 
 class Reusable:
@@ -40,6 +42,12 @@ class Reusable:
                 )
             values |= {key: theirs[key] for key in fixed}
             stages.append("codebook")
+        frozen = settings.uses_backbone and not settings.tunes
+        if model.parts and frozen and settings.method == model.settings.method:
+            ours = as_values(settings.recipe())  # which names a folder as a model does
+            if all(ours[key] in (theirs[key], DEFAULTS[key]) for key in _SHAPE_AN_EXTRACTOR):
+                values |= {key: theirs[key] for key in _SHAPE_AN_EXTRACTOR}
+                stages.append("extractor")
         is_dpm = isinstance(model.detector, Dpm)
         shaping = SHAPE_A_DPM if is_dpm else ("detector.network",)
         wanted = settings.detector.kind in ("auto", "dpm" if is_dpm else "neural")
@@ -52,12 +60,10 @@ class Reusable:
 
     def _seed_cache(self, stage: str) -> str:
         """The key under which that part is now cached: its own, unless that holds another."""
-        model, parts = self._model, self._model.parts
-        value, key = (
-            (parts.codebook, str(parts.codebook_key))
-            if parts and stage == "codebook"
-            else (model.detector, str(model.detector_key))
+        holder, name = (
+            (self._model, "detector") if stage in _DETECTORS else (self._model.parts, stage)
         )
+        value, key = getattr(holder, name), getattr(holder, f"{name}_key")
         path = artifact(self._cache, stage, key)
         write(draft := unfinished(path), **{stage: value})
         if path.exists() and store.is_whole(path) and not filecmp.cmp(draft, path, shallow=False):

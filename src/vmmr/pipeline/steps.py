@@ -18,6 +18,7 @@ _LEARNING = ("components", "parts", "cost", "smallest")
 SHAPE_A_DPM = (*_CLEANING, *(f"detector.{name}" for name in _LEARNING))
 _DESCRIBING = ("preprocess.", "descriptors.")
 _ENCODING = ("method", *_DESCRIBING, "codebook.mirror", "encoding.", "hog.", "lda.pool")
+_TUNING = ("backbone.size", "cnn.", "seed")
 _READS = {
     "network": ("detector.network",),
     "detector": (*SHAPE_A_DPM, "seed"),
@@ -27,19 +28,29 @@ _READS = {
     "codebook": ("codebook.words", "codebook.mirror", "codebook.iterations", "seed"),
     "background": ("method", "preprocess.", "hog.", "lda.pool", "lda.window"),
     "codes": _ENCODING,
+    "weights": ("backbone.name",),
+    "tuning": _TUNING,
+    "regions": (*_TUNING, "regions."),
+    "extractor": ("backbone.size", "backbone.quantise", "fusion.patches"),
+    "embeddings": (),
     "detected_codes": (*_ENCODING, "detector.threshold"),
-    "scores": ("method", "svm.", "hog.", "lda.", "forest.", "seed"),
+    "scores": ("method", "svm.", "hog.", "lda.", "forest.", "fusion.weight", "seed"),
     "mlps": ("mlp.", "seed"),
     "thresholds": ("unknown.turn_away", "unknown.t1", "unknown.t2"),
     "report": (),
 }
 _SIFT = ("preprocess.size", "descriptors.", "codebook.", "encoding.")
 _LLC = ("encoding.neighbors", "encoding.ridge", "encoding.pyramid", "encoding.overlap")
+_HOG = ("hog.", "lda.", "forest.")
 _UNUSED = {  # by each method. The background's folder counts by its content.
-    "llc": ("hog.", "lda.", "forest."),
-    "bow": ("hog.", "lda.", "forest.", *_LLC),
-    "exemplar_lda": (*_SIFT, "forest.", "lda.background"),
-    "hog_forest": (*_SIFT, "lda."),
+    "llc": (*_HOG, "fusion."),
+    "bow": (*_HOG, *_LLC, "fusion."),
+    "exemplar_lda": (*_SIFT, "forest.", "lda.background", "fusion."),
+    "hog_forest": (*_SIFT, "lda.", "fusion."),
+    "fused": _HOG,
+    "embedding": (*_HOG, *_SIFT, "preprocess.", "fusion."),
+    "cnn": (*_HOG, *_SIFT, "preprocess.", "fusion."),
+    "coarse_to_fine": (*_HOG, *_SIFT, "preprocess.", "fusion.patches"),
 }
 
 

@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from importlib.metadata import requires, version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from vmmr.extras import NEURAL
 from vmmr.pipeline.keys import PACKAGE
 from vmmr.pipeline.plan import Plan
 
@@ -34,6 +36,7 @@ def describe_installation(envs: Path) -> None:
     """Tell the post-deploy scripts in `envs` which vmmr, with which libraries, to put in place."""
     names = (re.split("[<>=]", each)[0] for each in requires("vmmr") or [] if ";" not in each)
     os.environ["VMMR_REQUIREMENTS"] = " ".join(f"{name}=={version(name)}" for name in names)
+    os.environ["VMMR_NEURAL"] = " ".join(f"{n}=={version(n)}" for n in NEURAL if find_spec(n))
     os.environ["VMMR_PACKAGE"], os.environ["VMMR_ENVS"] = str(PACKAGE), str(envs)
 
 

@@ -25,7 +25,7 @@ class Classifier:
         self._numbers = {composed(label): number for number, label in enumerate(self.labels)}
         self._makes, self._make_of = number_makes(model.makes)
         self._columns = len(self.classes) + EXTRA_COLUMNS
-        self._code = coder_of(self.settings, parts.codebook)
+        self._code = coder_of(self.settings, parts.codebook, parts.extractor)
         self.types: Classifier | None = type_classifier(model)
         self._heavy = np.array(
             is_among(self.types.classes if self.types else [], self.settings.types.heavy), bool

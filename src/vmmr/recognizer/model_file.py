@@ -18,18 +18,20 @@ from vmmr.detect.dpm import Dpm
 from vmmr.detect.network import Network
 from vmmr.errors import ModelError, SettingsError
 from vmmr.features.codebook import CELLS, Codebook
-from vmmr.methods.choice import Scorer, code_length
-from vmmr.store import Record
+from vmmr.methods.choice import Scorer, code_widths
+from vmmr.methods.embedding import Extractor
 
-FORMAT = 2  # format 1 is the same, but had only the classifier of llc
+FORMAT = 3  # each earlier format is this one with fewer parts and settings
 
 
 @dataclass(frozen=True)
 class Parts:
     """The classifier's."""
 
-    codebook: Codebook | None  # None for the methods that work on HOG
+    codebook: Codebook | None
     codebook_key: str | None  # its name in the cache, for `codebook.reuse`
+    extractor: Extractor | None
+    extractor_key: str | None
     scorer: Scorer
     mlps: Mlps
     thresholds: Thresholds
@@ -98,14 +100,13 @@ def read_model(path: str | os.PathLike[str]) -> Model:
 
 
 def _model_in(file: h5py.Group) -> Model:
-    def optional(name: str, kind: type[Record]) -> Record | None:
-        return store.get(file, name, kind) if name in file else None
-
     parts = None
     if "svm" in file:
         parts = Parts(
-            codebook=optional("codebook", Codebook),
-            codebook_key=optional("codebook_key", str),
+            codebook=store.optional(file, "codebook", Codebook),
+            codebook_key=store.optional(file, "codebook_key", str),
+            extractor=store.optional(file, "extractor", Extractor),
+            extractor_key=store.optional(file, "extractor_key", str),
             scorer=store.get(file, ".", Scorer),
             mlps=store.get(file, "mlps", Mlps),
             thresholds=store.get(file, "thresholds", Thresholds),
@@ -116,9 +117,9 @@ def _model_in(file: h5py.Group) -> Model:
         makes=store.get(file, "makes", list),
         trained_on=store.get(file, "trained_on", np.ndarray),
         parts=parts,
-        detector=optional("dpm", Dpm) or optional("network", Network),
-        detector_key=optional("detector_key", str),
-        model_labelled=bool(optional("model_labelled", bool)),
+        detector=store.optional(file, "dpm", Dpm) or store.optional(file, "network", Network),
+        detector_key=store.optional(file, "detector_key", str),
+        model_labelled=bool(store.optional(file, "model_labelled", bool)),
         types=_model_in(file["types"]) if "types" in file else None,
     )
 
@@ -158,11 +159,12 @@ def _is_key(text: str | None) -> bool:
 
 def _can_classify(model: Model, parts: Parts) -> bool:
     """The kernels check no index, so every shape that they rely on is checked here."""
-    book, classes = parts.codebook, len(model.classes)
-    typical = parts.thresholds.typical
-    if model.settings.uses_words != bool(book) or (typical.dtype, typical.shape) != (
-        np.float64,
-        (classes,),
+    book, extractor, settings = parts.codebook, parts.extractor, model.settings
+    typical, classes = parts.thresholds.typical, len(model.classes)
+    if (
+        (settings.uses_words, settings.uses_backbone) != (bool(book), bool(extractor))
+        or (typical.dtype, typical.shape) != (np.float64, (classes,))
+        or (extractor and not (extractor.is_consistent() and _is_key(parts.extractor_key)))
     ):
         return False
     if book:
@@ -174,9 +176,9 @@ def _can_classify(model: Model, parts: Parts) -> bool:
         ]
         if not (
             all(array.dtype == dtype and array.shape == shape for array, dtype, shape in expected)
-            and book.ranking.max() < words <= model.settings.codebook.words
+            and book.ranking.max() < words <= settings.codebook.words
             and cells <= CELLS
             and _is_key(parts.codebook_key)
         ):
             return False
-    return parts.scorer.fits(classes, code_length(model.settings, book))
+    return parts.scorer.fits(classes, code_widths(settings, book, extractor))

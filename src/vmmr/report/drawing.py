@@ -26,7 +26,7 @@ def with_vehicles(frame: np.ndarray, vehicles: Iterable[Vehicle]) -> np.ndarray:
             GREEN if vehicle.known else ORANGE,
             f"{vehicle.label} {vehicle.confidence:.0%}",
         )
-        _outline(picture, vehicle.box, colour, max(size // 8, 2))
+        outline(picture, vehicle.box, colour, max(size // 8, 2))
         width = cv2.getTextSize((0, 0), text, (0, size), font, size)[2] + size // 2
         x, y = (
             max(min(vehicle.box[0], frame.shape[1] - width), 0),
@@ -45,7 +45,7 @@ def close_up(frame: np.ndarray, box: Box, others: Iterable[tuple[Box, Colour]]) 
     source = cv2.blur(frame, (round(1 / scale),) * 2) if scale < 0.6 else frame
     picture = cv2.warpAffine(source, np.column_stack([scale * np.eye(2), shift]), _CLOSE_UP)
     for other, colour in others:
-        _outline(
+        outline(
             picture, tuple((np.reshape(other, (2, 2)) * scale + shift).astype(int).flat), colour, 2
         )
     return picture
@@ -63,8 +63,16 @@ def filter_picture(filters: Filters, component: int) -> np.ndarray:
     ):
         window = right[y : y + side, x : x + side]
         window[:] = np.maximum(window, part[..., None])
-        _outline(right, (x, y, x + side, y + side), BLUE, 1)
+        outline(right, (x, y, x + side, y + side), BLUE, 1)
     return np.hstack([left, np.full_like(left[:, :4], 255), right])
+
+
+def with_heat(picture: np.ndarray, heat: np.ndarray) -> np.ndarray:
+    """A BGR picture in grey, under a coarse map that glows where it is positive."""
+    smooth = cv2.resize(np.float32(heat), picture.shape[1::-1], interpolation=cv2.INTER_CUBIC)  # type: ignore[call-overload]
+    levels = cv2.convertScaleAbs(np.maximum(smooth, 0), alpha=255 / max(smooth.max(), 1e-12))
+    grey = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+    return cv2.addWeighted(grey, 0.5, cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO), 0.6, 0)
 
 
 def as_uri(picture: np.ndarray) -> str:
@@ -72,7 +80,7 @@ def as_uri(picture: np.ndarray) -> str:
     return f"data:image/jpeg;base64,{base64.b64encode(content.tobytes()).decode()}"
 
 
-def _outline(picture: np.ndarray, box: tuple[int, ...], colour: Colour, width: int) -> None:
+def outline(picture: np.ndarray, box: tuple[int, ...], colour: Colour, width: int) -> None:
     x1, y1, x2, y2 = map(int, box)
     cv2.rectangle(picture, (x1, y1), (x2 - 1, y2 - 1), colour, width)
 

@@ -54,7 +54,20 @@ def _notes_on_trial(trial: Trial) -> list[str]:
         words := len(book.words)
     ) < model.settings.codebook.words:
         notes.append(f"The photos have only enough distinct patches for {words} words.")
+    if extractor := model.parts.extractor:
+        notes.append(_network(trial, extractor.bits))
     return notes
+
+
+def _network(trial: Trial, bits: int) -> str:
+    settings, held = trial.model.settings, len(trial.held_out.rows)
+    text = f"The network is {settings.backbone.name}, with weights of {bits} bits."
+    if settings.tunes and not trial.held_out.guessed:
+        text += f" It was fine-tuned on all but {held} training photos, which set the thresholds."
+    if trial.weight is not None:
+        half = "The regions have" if settings.tunes else "Beside LLC it has"
+        text += f" {half} a weight of {trial.weight:g}."
+    return text
 
 
 def notes_on_rows(model: Recognizer, table: Table) -> list[str]:

@@ -8,16 +8,17 @@ import jinja2
 import numpy as np
 
 from vmmr.classify.decision import RULES
-from vmmr.classify.metrics import Figures, is_right, reliability
+from vmmr.classify.metrics import is_right, reliability
+from vmmr.report.comparison import accuracy_by_time, by_class
 from vmmr.report.detection_section import detection_section
 from vmmr.report.notes import FEW
+from vmmr.report.regions_section import regions_section
 from vmmr.report.results import Outcome, Result, Scored, Trial
 from vmmr.report.tables import summary_row
 from vmmr.report.text import headline
 from vmmr.report.views_section import views_section
 
 _CURVE_POINTS = 200
-_COLUMNS = 12  # classes that fit side by side
 
 
 def render_page(
@@ -39,11 +40,13 @@ def render_page(
         few=FEW,
         table=outcome.table,
         settings=outcome.model.settings,
-        sweep=[(result.columns, summary_row(result)) for result in results],
+        sweep=[(result.columns, summary_row(result, results[selected])) for result in results],
         selected=selected,
         detection=detection_section(survey, outcome.table) if survey else None,
         classifies=trial is not None,
-        per_setting=_per_setting(results, outcome),
+        by_class=by_class(results, selected, outcome.table.classes),
+        by_time=accuracy_by_time(results, selected),
+        regions=regions_section(trial.views, trial.table) if trial and trial.views else [],
         types=types
         and {
             "basis": types.basis,
@@ -97,14 +100,6 @@ def _kept_against_refused(trial: Trial, scored: Scored, rule: Any) -> list[tuple
     cuts = np.append(np.quantile(evidence, levels, method="lower"), np.inf)
     kept = 1 - np.searchsorted(known, cuts) / len(known)
     return list(zip(kept, np.searchsorted(unknown, cuts) / len(unknown), strict=True))
-
-
-def _per_setting(results: list[Result], outcome: Outcome) -> list[tuple[dict[str, Any], Figures]]:
-    """The type paper's Table 1, for a sweep over one dataset of a few classes."""
-    comparable = not any(key.startswith("dataset.") for key in results[0].columns)
-    figures = [(result.columns, result.seeds[0].scored) for result in results]
-    alike = all(len(each.by_class) == len(outcome.table.classes) <= _COLUMNS for _, each in figures)
-    return figures if len(results) > 1 and comparable and alike else []
 
 
 def _classes(trial: Trial) -> list[dict[str, Any]]:

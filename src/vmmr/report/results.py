@@ -8,9 +8,10 @@ import numpy as np
 
 from vmmr.classify.decision import Answers, Rule, decide
 from vmmr.classify.held_out import PLAIN_OFFSET, HeldOut
-from vmmr.classify.metrics import Figures, measure
+from vmmr.classify.metrics import Figures, measure, paired_difference
 from vmmr.classify.mlp import Outputs
 from vmmr.data.columns import Table
+from vmmr.methods.coarse_to_fine import Views
 from vmmr.methods.subclasses import Subclasses
 from vmmr.recognizer.classifier import Classifier
 from vmmr.recognizer.recognizer import Recognizer
@@ -36,6 +37,9 @@ class TrialFigures(NamedTuple):
     validated: Figures  # by cross-validation on the training rows
     tested: bool
     frames: FrameFigures = FrameFigures()
+    table: int = 0  # the same for settings that have the same rows
+    # For each of those: 1 if its best class was right, 0 if wrong, -1 if unknown or not scored.
+    hits: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -49,10 +53,15 @@ class Trial:
     test_scores: np.ndarray | None
     typed: np.ndarray | None  # the type classifier's scores of the rows that are scored
     subclasses: Subclasses | None
+    weight: float | None  # of the second half, where the code has two
+    views: Views | None
 
     @cached_property
     def validated(self) -> Scored:
-        outputs = self.model.weighed(self.crossed, self.typed if self.test_scores is None else None)
+        typed = self.typed if self.test_scores is None else None
+        outputs = self.model.weighed(
+            self.crossed, None if typed is None else typed[self.held_out.rows]
+        )
         every = Scored(self.held_out.scores, outputs, self.held_out.targets)
         return every.only(np.full(len(every.targets), not self.held_out.guessed))
 
@@ -64,10 +73,15 @@ class Trial:
         outputs = self.model.weighed(self.model.parts.mlps(self.test_scores), self.typed)
         return Scored(self.test_scores, outputs, targets)
 
+    @cached_property
+    def validated_rows(self) -> list[int]:
+        held = self.held_out.rows[: len(self.validated.targets)]
+        return [self.table.train_rows[row] for row in held]
+
     @property
     def rows(self) -> list[int]:
         """The rows of the table that were scored."""
-        return (self.table.test_rows or self.table.train_rows)[: len(self.scored.targets)]
+        return self.table.test_rows or self.validated_rows
 
     @cached_property
     def with_stand_ins(self) -> Scored:
@@ -91,8 +105,17 @@ class Trial:
 
     @cached_property
     def figures(self) -> TrialFigures:
-        tested = self.test_scores is not None
-        return TrialFigures(self.measure(self.scored), self.measure(self.validated), tested)
+        table, scored, classes = self.table, self.scored, self.held_out.classes
+        hits = np.full(len(table.paths), -1, np.int8)
+        right = scored.scores[:, :classes].argmax(axis=1) == scored.targets
+        hits[self.rows] = np.where(scored.targets < classes, right, -1)
+        return TrialFigures(
+            scored=self.measure(scored),
+            validated=self.measure(self.validated),
+            tested=self.test_scores is not None,
+            table=hash((*table.photos, *table.labels, *table.tested)),
+            hits=hits,
+        )
 
     @property
     def basis(self) -> str:
@@ -100,6 +123,7 @@ class Trial:
         count, kind = len(self.rows), "synthetic demo " if self.table.synthetic else ""
         if self.test_scores is not None:
             return f"Scored on {count} {kind}test vehicles."
+        kind += "held-out " if count < len(self.table.train_rows) and count else ""
         return f"No test rows: the figures are cross-validated on {count} {kind}training vehicles."
 
 
@@ -133,6 +157,16 @@ class Result:
         kind = "frames" if name in FrameFigures._fields else "validated" if validated else "scored"
         found = (getattr(getattr(seed, kind), name) for seed in self.seeds)
         return np.array([getattr(figure, "value", figure) for figure in found])
+
+    def against(self, other: "Result") -> tuple[float, float, float]:
+        """Its accuracy less the other's, with a 95% interval, on the rows that both have scored."""
+        ours, theirs = self.seeds[0], other.seeds[0]
+        if other is self or ours.table != theirs.table or ours.hits is None or theirs.hits is None:
+            return (np.nan,) * 3
+        both = (ours.hits >= 0) & (theirs.hits >= 0)
+        if not both.any():
+            return (np.nan,) * 3
+        return paired_difference(ours.hits[both] == 1, theirs.hits[both] == 1)
 
 
 def select(results: list[Result]) -> int:

@@ -26,8 +26,8 @@ _PREDICTIONS = "path x1 y1 x2 y2 true_label label known confidence right best_cl
 _FROM_FRAMES = "found_x1 found_y1 found_x2 found_y2 overlap box_confidence frame_label"
 
 
-def summary_row(result: Result) -> dict[str, Any]:
-    """Figures are means over the seeds. The interval is that of the first seed's accuracy."""
+def summary_row(result: Result, selected: Result) -> dict[str, Any]:
+    """Figures are means over the seeds. Intervals and the difference are the first seed's."""
     row: dict[str, Any] = {name: float(result.values(name).mean()) for name in _FIGURES}
     first = result.seeds[0]
     accuracy = first.scored.accuracy
@@ -44,6 +44,9 @@ def summary_row(result: Result) -> dict[str, Any]:
         "cv_accuracy": float(result.values("accuracy", validated=True).mean()),
         "cv_average_precision": float(result.values("cv_average_precision").mean()),
     }
+    row |= zip(
+        ("difference", "difference_low", "difference_high"), result.against(selected), strict=True
+    )
     if len(result.seeds) > 1:
         row |= {f"{name}_sd": float(result.values(name).std(ddof=1)) for name in _FIGURES}
     return row
@@ -53,7 +56,8 @@ def write_summary(path: Path, results: list[Result], selected: int) -> None:
     with _opened(path) as stream:
         writer = CsvWriter(stream)
         for index, result in enumerate(results):
-            writer.write(result.columns | summary_row(result) | {"selected": index == selected})
+            row = summary_row(result, results[selected])
+            writer.write(result.columns | row | {"selected": index == selected})
 
 
 @contextmanager

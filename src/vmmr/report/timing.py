@@ -28,8 +28,7 @@ def time_stages(model: Recognizer, table: Table) -> Timing:
     rows = np.unique(np.linspace(0, len(table.paths) - 1, _PICTURES).astype(int))
     timing = Timing()
     if classifier := model.classifier:
-        sources = [(table.paths[row], table.photos[row], table.boxes[row]) for row in rows]
-        crops = [crop.copy() for crop in load_crops(sources)]
+        crops = [crop.copy() for crop in load_crops(map(table.source, rows))]
         whole = _median_ms(model.classify, crops)
         later = _median_ms(classifier.answer, [classifier.score(crops[0])] * len(crops))
         timing = Timing(whole - later, whole)

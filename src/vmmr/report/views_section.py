@@ -19,7 +19,7 @@ def views_section(subclasses: Subclasses, table: Table) -> list[dict[str, Any]]:
         members = np.flatnonzero(subclasses.of_row == number)
         some = members[:: -(-len(members) // _AVERAGED)]
         rows = [table.train_rows[member] for member in some]
-        crops = load_crops((table.paths[row], table.photos[row], table.boxes[row]) for row in rows)
+        crops = load_crops(map(table.source, rows))
         squares = [cv2.resize(crop, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA) for crop in crops]
         facing = zip(squares, subclasses.facing[some], strict=True)
         mean = np.mean(

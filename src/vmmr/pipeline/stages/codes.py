@@ -14,5 +14,5 @@ def run(job: Job, threads: int) -> None:
         encode = encoder_of(job.settings, read(paths[0], "codebook", Codebook))
         codes = map_descriptors(job, lambda key, described: encode(described), threads)
     else:
-        codes = map_crops(job, coder_of(job.settings, None), threads)
+        codes = map_crops(job, coder_of(job.settings, None, None), threads)
     write(job.output, codes=np.array(list(codes)))

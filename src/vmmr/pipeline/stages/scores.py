@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from vmmr.classify.codes import blocks
-from vmmr.classify.first_stage import Fits, fit_first_stage, usual_cost
+from vmmr.classify.codes import BLOCK
+from vmmr.classify.first_stage import Fits, Half, fit_first_stage, usual_cost
 from vmmr.classify.folds import link_rows
 from vmmr.errors import DatasetError
 from vmmr.features.background import Background
@@ -18,6 +18,7 @@ from vmmr.methods.subclasses import split_classes
 from vmmr.pipeline.artifacts import StoredCodes, read, write
 from vmmr.pipeline.found import main_vehicles
 from vmmr.pipeline.plan import Job
+from vmmr.threads import spans
 
 
 def run(job: Job, threads: int) -> None:
@@ -29,8 +30,9 @@ def run(job: Job, threads: int) -> None:
     kept = np.flatnonzero(clear[~tested])
     targets, taught = _renumbered(np.array(rows["targets"])[kept], rows["classes"])
     everything = StoredCodes(job.inputs("codes"))  # the dataset's rows, and then the clutter
-    clutter = np.arange(len(tested), len(everything))
-    codes = everything.subset(np.concatenate([np.flatnonzero(~tested & clear), clutter]))
+    training = np.append(np.flatnonzero(~tested & clear), np.arange(len(tested), len(everything)))
+    codes, halves = everything.subset(training), _halves(job, everything)
+    tuning = job.inputs("tuning")
     start = time.monotonic()
 
     def progress(done: int, most: int) -> None:
@@ -54,33 +56,49 @@ def run(job: Job, threads: int) -> None:
         background = read(job.inputs("background")[0], "background", Background)
         return fit_dual_layers(codes, fits, subclasses, background, job.settings, threads)
 
-    svm, held_out, own, gains = fit_first_stage(
-        codes,
+    first = fit_first_stage(
+        [
+            Half(
+                half.subset(training), settings.cost or usual_cost(len(targets), half.width), signed
+            )
+            for half, signed in halves
+        ],
         targets,
         link_rows(codes, targets, [[rows[tag][row] for row in kept] for tag in ("groups", "keys")]),
         classes=len(taught),
-        cost=settings.cost or usual_cost(len(targets), codes.width),
         hinge=settings.loss == "hinge",
-        negatives=settings.negatives,
-        balance=settings.balance,
-        folds=settings.folds,
-        gram_rows=settings.gram_rows,
+        **settings.model_dump(exclude={"loss", "cost"}),
         seed=job.settings.seed,
-        fit_own=None if job.settings.uses_words else fit_own,
+        weight=job.settings.fusion.weight,
+        unseen=~np.isin(kept, read(tuning[0], "seen", np.ndarray)) if tuning else None,
+        fit_own=fit_own if job.settings.uses_hog else None,
         threads=threads,
         progress=progress,
     )
-    scorer = Scorer(svm, own if subclasses else None, None if subclasses else own, gains)
-    scored = [scorer(block) for _, block in blocks(everything, np.flatnonzero(tested & clear))]
-    test = np.concatenate(scored) if scored else None
+    svm, second, *_ = *first.svms, None
+    lda, forest = (first.own, None) if subclasses else (None, first.own)
+    scorer, testing = Scorer(svm, second, lda, forest, first.gains), np.flatnonzero(tested & clear)
+    blocks = (testing[span] for span in spans(len(testing), BLOCK))
+    scored = [scorer(np.hstack([half[block] for half, _ in halves])) for block in blocks]
     write(
         job.output,
         scorer=scorer,
-        held_out=held_out,
-        test=test,
+        held_out=first.held_out,
+        test=np.concatenate(scored) if scored else None,
         taught=taught,
         subclasses=subclasses,
+        weight=first.weight if second else None,
     )
+
+
+def _halves(job: Job, codes: StoredCodes) -> list[tuple[StoredCodes, bool]]:
+    """What has SVMs of its own, and whether it is signed. A sketch has none."""
+    halves = [(codes, False)] if job.settings.uses_words or job.settings.uses_hog else []
+    if paths := job.inputs("embeddings"):
+        halves += [
+            (each, True) for each in StoredCodes(paths).split(read(paths[0], "widths", list))
+        ]
+    return halves
 
 
 def _renumbered(targets: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,1 @@
+"""All that needs torch: loading, tuning and exporting a network. Prediction imports none of it."""
