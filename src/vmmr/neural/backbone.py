@@ -101,6 +101,8 @@ def _load(folder: Path, size: int) -> Backbone:
 
         sized = {"img_size": size} if config["pretrained_cfg"].get("fixed_input_size") else {}
         body = timm.create_model(f"local-dir:{folder}", pretrained=True, num_classes=0, **sized)
+        if getattr(body, "dynamic_img_size", False):  # or it resamples in a way that ONNX lacks
+            body.set_input_size((size, size))
         return _Timm(body, body.pretrained_cfg["mean"], body.pretrained_cfg["std"])
     body = quiet_transformers().AutoModel.from_pretrained(
         folder, dtype=torch.float32, trust_remote_code=False

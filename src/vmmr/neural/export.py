@@ -13,6 +13,7 @@ import onnx
 import torch
 from onnxruntime import quantization
 
+from vmmr.errors import SettingsError
 from vmmr.features.runtime import Session
 
 CHECKED = 12  # pictures on which the two graphs are compared
@@ -22,9 +23,19 @@ _FAITHFUL = 0.9  # the least correlation of the features, about their mean over 
 def to_onnx(network: torch.nn.Module, shape: Sequence[int], **options: Any) -> np.ndarray:
     graph = io.BytesIO()
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
-        torch.onnx.export(
-            network, (torch.zeros(*shape),), graph, input_names=["pixels"], dynamo=False, **options
-        )
+        try:
+            torch.onnx.export(
+                network,
+                (torch.zeros(*shape),),
+                graph,
+                input_names=["pixels"],
+                dynamo=False,
+                **options,
+            )
+        except RuntimeError as error:
+            raise SettingsError(
+                f"torch cannot turn this network into ONNX. Choose another.\n  {error!s:.300}"
+            ) from None
     return np.frombuffer(graph.getbuffer(), np.uint8)
 
 

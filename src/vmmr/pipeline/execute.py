@@ -25,6 +25,8 @@ def execute(stage: str, key: str | None, *, threads: int, log: str) -> None:
     try:
         plan = current_plan()
         job = Job(plan, plan.report if key is None else plan.steps[stage, key])
+        # On a busy machine, torch's threads would spin in each other's way.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         module = importlib.import_module(stage_module(stage))
         if stage in STAGES:
             if source_digest(stage_module(stage)) != job.step.source:
