@@ -13,10 +13,12 @@ seed: 0
 repeats: 1
 
 dataset:
-  # A folder per class, a CSV file, or a YOLO or COCO dataset. Empty: the demo set.
+  # A folder or an annotation file, whose layout is recognised. Empty: the demo set.
   path: null
   # Only these classes are vehicles, and not a dataset's persons or plates. Empty: all.
   classes: null
+  # A file of rows to leave out: a run's suspects.csv, or a path on each line.
+  exclude: null
 
 # llc; for types exemplar_lda, bow, hog_forest; or fused, embedding, cnn, coarse_to_fine.
 method: llc

@@ -6,7 +6,7 @@ from snakemake.exceptions import WorkflowError
 
 from vmmr.errors import VmmrError, explain
 from vmmr.pipeline.keys import KEY
-from vmmr.pipeline.plan import STAGES, artifact
+from vmmr.pipeline.plan import SHOWN, STAGES, artifact
 from vmmr.pipeline.workflow import PLAN, current_plan, describe_installation, print_closing, start
 
 ENVS = Path(workflow.basedir, "envs")
@@ -33,6 +33,12 @@ wildcard_constraints:
 
 def result(stage):
     return str(artifact(plan.cache, stage, "{key}"))
+
+
+def shown(name):
+    """A file that `snakemake --report` includes."""
+    path = plan.cache / "report" / "{key}" / name
+    return report(str(path), category="Results", labels={"file": name})
 
 
 def log_of(stage):

@@ -4,6 +4,7 @@ rule report:
         inputs_of("report"),
     output:
         result("report"),
+        [shown(name) for name in SHOWN],
     log:
         log_of("report"),
     conda:

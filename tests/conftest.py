@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -47,3 +48,23 @@ def project(trained, tmp_path):
 @pytest.fixture
 def untrained(tmp_path):
     return Project.drawn(tmp_path / "new")
+
+
+@pytest.fixture
+def open_page():
+    """Opens a page in Debian's Chromium. It must raise no error and load nothing else."""
+    from playwright.sync_api import sync_playwright
+
+    faults = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+        def opened(url, width):
+            page, own = browser.new_page(viewport={"width": width, "height": 800}), (url, "blob:")
+            page.on("pageerror", faults.append)
+            page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
+            page.goto(url)
+            return page
+
+        yield opened
+    assert not faults

@@ -56,7 +56,7 @@ def test_a_link_to_the_dataset_brings_in_no_other_class(tmp_path):
         (["a.jpg"], "no photo lies in a class folder"),
         (["images/train/a.jpg", "labels/train/a.txt"], "Found images/, labels/. Expected"),
         (["train/images/a.jpg", "train/labels/a.txt"], "images/ is not the name of a class"),
-        (["JPEGImages/a.jpg", "Annotations/a.xml"], "Found Annotations/, JPEGImages/"),
+        (["JPEGImages/a.jpg", "Annotations/a.txt"], "Found Annotations/, JPEGImages/"),
         (["train2017/a.jpg", "val2017/a.jpg", "annotations/a.json"], "annotations/ is not"),
         (["photos/a.jpg", "gate.csv"], "To use gate.csv, give that file"),
         (["archive/train/golf/a.jpg"], "archive/ holds splits"),

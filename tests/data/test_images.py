@@ -57,7 +57,7 @@ def test_every_orientation_comes_out_upright(kind):
 @given(st.integers(1, 26), st.integers(1, 26), st.sampled_from([1, 3, 6, 8]))
 def test_measure_gives_the_upright_size(width, height, orientation):
     data = tagged(np.zeros((height, width, 3), np.uint8), "JPEG", orientation)
-    assert measure(data, "a") == ((height, width) if orientation > 4 else (width, height))
+    assert measure(data, "a")[:2] == ((height, width) if orientation > 4 else (width, height))
 
 
 @pytest.mark.parametrize("bits", [8, 10, 12, 14, 16])
@@ -72,7 +72,7 @@ def test_published_samples_agree_with_pillow(shared):
     assert len(files) > 70
     for file in files:
         data, image = file.read_bytes(), read_image(file)
-        assert measure(data, file.name) == image.shape[1::-1], file
+        assert measure(data, file.name)[:2] == image.shape[1::-1], file
         if (reference := Image.open(io.BytesIO(data))).mode.startswith("I"):  # 16-bit grey
             assert np.corrcoef(image[..., 0].flat, np.ravel(reference))[0, 1] > 0.999, file
         else:

@@ -50,7 +50,8 @@ def read(folder, text):
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_however_it_is_saved_the_rows_are_the_same(tmp_path, form):
     dataset = read(tmp_path, SAVED_AS[form])
-    assert dataset.rows == [
+    assert dataset.columns == ("notes",) * (form == "extra column")
+    assert [row._replace(extras=()) for row in dataset.rows] == [
         Row(f"{tmp_path}/a/1.jpg", "007", "train", (9, 20, 300, 400), "Citroën", "front", "g1"),
         Row(f"{tmp_path}/a/1.jpg", "NA", "train", (10, 20, 30, 40)),
         Row(f"{tmp_path}/a/2.jpg", "007", "test", make="Citroën"),

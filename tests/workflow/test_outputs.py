@@ -47,7 +47,7 @@ def test_the_report_has_its_charts_and_needs_no_network(trained):
     page = (trained.published / "report.html").read_text("utf-8")
     for label in ("Confusion matrix", "Reliability diagram", "Known vehicles kept against"):
         assert f'aria-label="{label}' in page
-    assert not re.search("https?:|src=", page)
+    assert not re.search('https?:|(src|href)="(?!data:|#)', page)
 
 
 @pytest.mark.slow

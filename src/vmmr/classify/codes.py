@@ -50,6 +50,9 @@ class Linear:
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
         return Linear(*map(np.concatenate, pairs))
 
+    def weights(self, function: int) -> np.ndarray:
+        return self.low[function] + self.step[function] * self.levels[function]
+
     def times(self, gains: float | np.ndarray) -> "Linear":
         return replace(self, low=self.low * gains, step=self.step * gains, bias=self.bias * gains)
 

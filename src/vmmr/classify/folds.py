@@ -13,6 +13,7 @@ _SKETCH = 16 * WIDTH  # columns of a code that are compared: the cosine is then 
 # Near-duplicates are this far from the cosine between two classes towards 1. On real photos,
 # one frame shifted by a few pixels is beyond it, and 99% of nearest classmates are not.
 _DUPLICATE = 0.65
+_COPY = 0.8  # to be named to the user as one: a shift by a hundredth of the crop is beyond it
 
 
 def link_rows(codes: Codes, targets: np.ndarray, tags: Sequence[Sequence[str]]) -> np.ndarray:
@@ -20,7 +21,17 @@ def link_rows(codes: Codes, targets: np.ndarray, tags: Sequence[Sequence[str]]) 
 
     Each of `tags` has a text for each row, which is empty where the row has no such tag.
     """
-    return linked(_near_duplicates(codes, targets), tags)
+    return linked(_near_duplicates(codes, targets, _DUPLICATE), tags)
+
+
+def near_copies(codes: Codes, labels: list[str], tested: list[bool]) -> list[tuple[int, int]]:
+    """Each test row that is linked to a training row of its class, with one such row."""
+    targets = np.unique(labels, return_inverse=True)[1]
+    groups = _components([_near_duplicates(codes, targets, _COPY)], len(labels))
+    trained = {groups[row]: row for row, test in enumerate(tested) if not test}
+    return [
+        (r, trained[groups[r]]) for r, test in enumerate(tested) if test and groups[r] in trained
+    ]
 
 
 def linked(alike: np.ndarray, tags: Sequence[Sequence[str]]) -> np.ndarray:
@@ -39,7 +50,7 @@ def _components(pairs: list[np.ndarray], count: int) -> np.ndarray:
     return connected_components(links, directed=False)[1]
 
 
-def _near_duplicates(codes: Codes, targets: np.ndarray) -> np.ndarray:
+def _near_duplicates(codes: Codes, targets: np.ndarray, nearness: float) -> np.ndarray:
     """(2, pairs) rows of one class whose codes are nearly the same."""
     width = codes[np.arange(1)].shape[1]
     columns = np.sort(np.random.default_rng(0).permutation(width)[:_SKETCH])
@@ -48,7 +59,7 @@ def _near_duplicates(codes: Codes, targets: np.ndarray) -> np.ndarray:
     some = np.unique(np.linspace(0, len(targets) - 1, 256).astype(int))
     strangers = cosines(sketches[some])[targets[some, None] != targets[some]]
     usual = np.median(strangers) if len(strangers) else 0.6
-    limit = usual + _DUPLICATE * (1 - usual)
+    limit = usual + nearness * (1 - usual)
     pairs = []
     for target in np.unique(targets):
         rows = np.flatnonzero(targets == target)

@@ -20,7 +20,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-DATASET = "A folder per class, a CSV file, or a YOLO or COCO dataset."
+DATASET = "A folder per class, a CSV file, or a dataset in a common layout."
 ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A model.h5.", show_default=False)]
 
 
@@ -98,6 +98,40 @@ def evaluate(
     from vmmr.cli.evaluate import evaluate_on
 
     raise typer.Exit(0 if evaluate_on(model, dataset, frames=frames) else 1)
+
+
+@app.command()
+def inspect(
+    dataset: Annotated[Path, typer.Argument(help=DATASET, exists=True)],
+    everything: Annotated[bool, typer.Option("--all", help="Shorten no list.")] = False,
+) -> None:
+    """Show a dataset's layout, classes and faults, without training."""
+    from vmmr.cli.inspect import inspect_dataset
+
+    raise typer.Exit(0 if inspect_dataset(dataset, everything=everything) else 1)
+
+
+@app.command()
+def label(
+    frames: Annotated[
+        Path, typer.Argument(help="A folder of photos.", exists=True, file_okay=False)
+    ],
+    model: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Finds vehicles, and suggests labels.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="A new folder. Default: FRAMES-groups.", file_okay=False),
+    ] = None,
+    groups: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Default: 75 for 500 vehicles.")
+    ] = None,
+    crops: Annotated[bool, typer.Option("--crops", help="Each picture is one vehicle.")] = False,
+) -> None:
+    """Group the vehicles that look alike in raw frames, so that you name groups, not photos."""
+    from vmmr.cli.label import label_frames
+
+    raise typer.Exit(0 if label_frames(frames, model, out, groups, crops=crops) else 1)
 
 
 @app.command()

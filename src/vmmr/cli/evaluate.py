@@ -1,18 +1,17 @@
 """`vmmr evaluate`: a model's figures on a dataset."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
 import vmmr
 from vmmr.classify.metrics import measure
+from vmmr.cli.batches import checked, in_batches
 from vmmr.data.boxes import cut
 from vmmr.data.columns import Table
 from vmmr.data.dataset import read_dataset
-from vmmr.data.scan import Scan, load_crops, load_frame, scan
+from vmmr.data.scan import Scan, load_crops, load_frame
 from vmmr.data.scenes import Scene, scenes_of
 from vmmr.detect.labelling import main_vehicle
 from vmmr.detect.matching import Detections
@@ -22,14 +21,8 @@ from vmmr.recognizer.model_file import fingerprints
 from vmmr.recognizer.recognizer import Recognizer
 from vmmr.report.frames import Survey
 from vmmr.report.notes import notes_on_rows
-from vmmr.report.progress import progress_bar, warn_of_problems
+from vmmr.report.progress import warn_of_problems
 from vmmr.report.text import describe_figures, describe_frames
-from vmmr.threads import in_order, spans, usable_cores
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-_BATCH = 8
 
 
 def evaluate_on(path: Path, source: Path, *, frames: bool | None) -> bool:
@@ -37,8 +30,7 @@ def evaluate_on(path: Path, source: Path, *, frames: bool | None) -> bool:
     model, dataset = vmmr.load(path), read_dataset(source)
     tested = [row for row in dataset.rows if row.split == "test"]
     dataset = dataclasses.replace(dataset, rows=tested or dataset.rows)
-    with progress_bar("Checking the photos") as progress:
-        found = scan(dataset, None, threads=usable_cores(), progress=progress)
+    found = checked(dataset)
     table = Table.of(found, synthetic=False)
     if model.classifier and (model.stored.model_labelled if frames is None else frames):
         table = _boxed(model, table)
@@ -63,7 +55,7 @@ def _boxed(model: Recognizer, table: Table) -> Table:
     if not (detect := model.detector):
         raise DatasetError("--frames needs a model with a detector.")
     sources = [(table.paths[row], table.photos[row], None) for row in table.unboxed]
-    boxes = _each(
+    boxes = in_batches(
         "Finding vehicles",
         sources,
         lambda some: [main_vehicle(detect(f)) for f in load_crops(some)],
@@ -76,7 +68,9 @@ def _boxed(model: Recognizer, table: Table) -> Table:
 
 def _classified(classifier: Classifier, table: Table) -> list[str]:
     sources = list(zip(table.paths, table.photos, table.boxes, strict=True))
-    scores = _each("Scoring", sources, lambda some: list(map(classifier.score, load_crops(some))))
+    scores = in_batches(
+        "Scoring", sources, lambda some: list(map(classifier.score, load_crops(some)))
+    )
     answers, outputs = classifier.answer(np.concatenate(scores))
     return describe_figures(measure(answers, outputs.first, classifier.targets(table.labels)))
 
@@ -95,19 +89,6 @@ def _detected(model: Recognizer, found: Scan) -> list[str]:
             return []
         raise DatasetError("The model is a detector alone, so the dataset needs boxes.")
     detections, scores = zip(
-        *_each("Finding vehicles", scenes, lambda some: list(map(search, some))), strict=True
+        *in_batches("Finding vehicles", scenes, lambda some: list(map(search, some))), strict=True
     )
     return describe_frames(Survey(model, scenes, list(detections), list(scores)))
-
-
-def _each(
-    task: str, items: Sequence[Item], work: Callable[[Sequence[Item]], list[Result]]
-) -> list[Result]:
-    """`work` on a few items at a time, on all cores."""
-    results: list[Result] = []
-    batches = (items[span] for span in spans(len(items), _BATCH))
-    with progress_bar(task) as progress:
-        for batch in in_order(work, batches, usable_cores()):
-            results += batch
-            progress(len(results), len(items))
-    return results

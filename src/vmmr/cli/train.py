@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NoReturn
 
-from vmmr.config.reading import combine, read_assignments
+from vmmr.config.reading import as_values, combine, read_assignments
 from vmmr.config.sweep import expand
 from vmmr.config.writing import as_yaml
 from vmmr.errors import SettingsError
@@ -34,9 +34,12 @@ def launch(
     overrides = read_assignments(assignments) | ({"dataset.path": dataset} if dataset else {})
     settings = combine(files, overrides)
     for point in expand(settings):
-        for source in (point.seeds[0].dataset.path, point.seeds[0].types.dataset):
-            if source and not Path(source).expanduser().exists():
-                raise SettingsError(f"The dataset {source} does not exist. Check its path.")
+        values = as_values(point.seeds[0])
+        for key in ("dataset.path", "dataset.exclude", "types.dataset"):
+            if values[key] and not Path(values[key]).expanduser().exists():
+                raise SettingsError(
+                    f"{key} is {values[key]}, which does not exist. Check its path."
+                )
     if not settings.dataset.path and any(Path(flag).exists() for flag in flags[1:2]):
         raise SettingsError(f"If {flags[1]} is the dataset, give it before {flags[0]}.")
 

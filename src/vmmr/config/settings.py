@@ -31,10 +31,13 @@ Median = Annotated[int, Field(ge=0, le=15), AfterValidator(_odd)]
 
 class Dataset(Section):
     path: str | None = setting(
-        None, "A folder per class, a CSV file, or a YOLO or COCO dataset. Empty: the demo set."
+        None, "A folder or an annotation file, whose layout is recognised. Empty: the demo set."
     )
     classes: Annotated[tuple[str, ...], Several] | None = setting(
         None, "Only these classes are vehicles, and not a dataset's persons or plates. Empty: all."
+    )
+    exclude: str | None = setting(
+        None, "A file of rows to leave out: a run's suspects.csv, or a path on each line."
     )
 
 

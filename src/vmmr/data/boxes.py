@@ -1,10 +1,19 @@
 """Boxes: x1, y1, x2, y2 in pixels of the upright image, 0-based, right and bottom edge excluded."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 
 from vmmr.errors import ImageError
 
 Box = tuple[int, int, int, int]
+
+
+def from_inclusive(edges: Iterable[Any]) -> Box:
+    """From MATLAB's convention: the first pixel is 1, and the right and bottom edge are inside."""
+    x1, y1, x2, y2 = (round(float(edge)) for edge in edges)
+    return x1 - 1, y1 - 1, x2, y2
 
 
 def clip(box: Box, width: int, height: int) -> Box:

@@ -7,7 +7,10 @@ from functools import cached_property
 
 from vmmr.data.boxes import Box
 from vmmr.data.labels import UNKNOWN_LABELS
-from vmmr.data.scan import Scan
+from vmmr.data.scan import Crop, Scan
+
+FEW = 5  # training photos of a class
+_VALUES = 200  # a column with more is no trait, but a plate, a time or the like
 
 
 @dataclass(frozen=True)
@@ -17,33 +20,47 @@ class Table:
     boxes: list[Box]
     labels: list[str]
     tested: list[bool]
+    groups: list[str]
+    traits: dict[str, list[str]]  # columns by which the figures are broken down
     unboxed: list[int]  # the rows that came without a box
     classes: list[str]  # of the training rows, sorted
     makes: list[str]  # of each class
     root: str
     problems: list[tuple[str, str]]  # the path of each row that was left out, and why
     unlabelled: int
+    excluded: int
+    strays: list[str]
     synthetic: bool
     lost: list[str] = field(default_factory=list)  # classes whose training rows were all unclear
 
     @classmethod
     def of(cls, scan: Scan, *, synthetic: bool) -> "Table":
-        paths, labels, splits, boxes, makes, *_, photos, _, _ = map(list, zip(*scan.crops))  # noqa: B905
+        cells = dict(zip(Crop._fields, map(list, zip(*scan.crops, strict=True)), strict=True))
+        paths, labels, splits, makes = (cells[n] for n in ("path", "label", "split", "make"))
+        traits = {"picture": ["grey" if grey else "colour" for grey in cells["grey"]]}
+        traits["view"] = cells["view"]
+        for name, own in zip(scan.columns, zip(*cells["extras"], strict=True), strict=True):
+            traits[f"{name} (column)" if name in traits else name] = list(own)
+        most = min(_VALUES, max(len(paths) // 3, 2))
         tested = [split == "test" for split in splits]
         classes = _taught(labels, tested)
         make_of = dict(zip(labels, makes, strict=True))
         return cls(
             paths=paths,
-            photos=photos,
-            boxes=boxes,
+            photos=cells["photo"],
+            boxes=cells["box"],
             labels=labels,
             tested=tested,
+            groups=cells["group"],
+            traits={name: own for name, own in traits.items() if 1 < len(set(own)) <= most},
             unboxed=[row for row, crop in enumerate(scan.crops) if not crop.boxed],
             classes=classes,
             makes=[make_of[name] for name in classes],
             root=str(scan.root),
             problems=scan.problems,
             unlabelled=scan.unlabelled,
+            excluded=scan.excluded,
+            strays=scan.strays,
             synthetic=synthetic,
         )
 
@@ -51,7 +68,7 @@ class Table:
         """With a new box for some rows. One that has a reason instead is left out."""
         boxes = [found.get(row, box) for row, box in enumerate(self.boxes)]
         kept = [row for row, box in enumerate(boxes) if not isinstance(box, str)]
-        names = ("paths", "photos", "labels", "tested")
+        names = ("paths", "photos", "labels", "tested", "groups")
         columns = {name: [getattr(self, name)[row] for row in kept] for name in names}
         classes = _taught(columns["labels"], columns["tested"])
         whole = set(self.unboxed).difference(found)
@@ -60,6 +77,7 @@ class Table:
             self,
             **columns,  # type: ignore[arg-type]
             boxes=[box for box in boxes if not isinstance(box, str)],
+            traits={name: [cells[row] for row in kept] for name, cells in self.traits.items()},
             unboxed=[i for i, row in enumerate(kept) if row in whole],
             classes=classes,
             makes=[self.makes[self.classes.index(name)] for name in classes],

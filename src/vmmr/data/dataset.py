@@ -1,18 +1,29 @@
 """Recognising a dataset's layout."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from vmmr.data.coco import find_coco, read_coco
-from vmmr.data.folders import read_folders
 from vmmr.data.labels import UNKNOWN_LABELS, is_among
+from vmmr.data.layouts.bit_vehicle import read_bit_vehicle
+from vmmr.data.layouts.coco import read_coco, read_coco_files
+from vmmr.data.layouts.compcars import read_compcars
+from vmmr.data.layouts.folders import EXPECTED, read_folders
+from vmmr.data.layouts.stanford import read_stanford
+from vmmr.data.layouts.table import read_only_table, read_table
+from vmmr.data.layouts.voc import read_voc
+from vmmr.data.layouts.yolo import read_yolo, read_yolo_file
+from vmmr.data.listing import list_folder
 from vmmr.data.rows import Dataset, Row
-from vmmr.data.table import read_table
-from vmmr.data.yolo import find_yolo, read_yolo
 from vmmr.errors import DatasetError, nearest_name
 
 __all__ = ["UNKNOWN_LABELS", "Dataset", "Row", "read_dataset"]
+
+# Each is given a folder, and returns None if that has another layout.
+_READERS = (
+    *(read_compcars, read_stanford, read_bit_vehicle),
+    *(read_yolo, read_coco, read_voc, read_only_table),
+)
 
 
 def read_dataset(
@@ -35,21 +46,30 @@ def _read(path: Path, frames: bool) -> Dataset:
         ) from None
     if path.is_dir():
         root = path.resolve()
-        if description := find_yolo(root):
-            return read_yolo(description)
-        files = find_coco(root)
-        return read_coco(files, root) if files else read_folders(root, frames=frames)
+        found = (read(folder) for folder in _unwrapped(root) for read in _READERS)
+        return next(filter(None, found), None) or read_folders(root, frames=frames)
     match path.suffix.lower() if path.is_file() else "":
         case ".csv" | ".tsv" | ".txt":
             return read_table(path)
         case ".yaml" | ".yml":
-            return read_yolo(path)
+            return read_yolo_file(path)
         case ".json":
-            return read_coco([path], path.parent.resolve())
-    raise DatasetError(
-        f"{path} is not a kind of dataset that vmmr reads. Give a folder that holds a folder per "
-        "class, a CSV file with the columns path and label, or a YOLO or COCO dataset."
-    )
+            return read_coco_files([path], path.parent.resolve())
+        case ".mat":
+            folder = path.parent.resolve()
+            return _read(folder.parent if folder.name == "devkit" else folder, frames=False)
+    raise DatasetError(f"{path} is not a kind of dataset that vmmr reads. {EXPECTED}")
+
+
+def _unwrapped(folder: Path) -> Iterator[Path]:
+    """The folder, and what it only wraps, as an unpacked archive or VOCdevkit does."""
+    for _ in range(3):
+        yield folder
+        listing = list_folder(folder)
+        inner = [n for n in listing.folders if n.startswith("VOC2")] or listing.folders
+        if len(inner) != 1 or listing.photos:
+            return
+        folder = (folder / inner[0]).resolve()
 
 
 def _only(dataset: Dataset, classes: Sequence[str]) -> Dataset:

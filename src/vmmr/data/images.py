@@ -23,6 +23,7 @@ MAX_FILE_MB = 200
 MAX_MEGAPIXELS = 120
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "TIFF", "BMP", "PPM")
 SENSOR_BITS = (8, 10, 12, 14, 16)
+_GREY = 1.0  # the spread of chroma, in levels
 
 # OpenCV logs every file that it cannot decode, without its name. An ImageError says it better.
 if "OPENCV_LOG_LEVEL" not in os.environ:
@@ -96,17 +97,26 @@ def decode(data: bytes, name: str) -> np.ndarray:
     return _upright(_eight_bits(_pixels(data, name, flags), name), header.orientation)
 
 
-def measure(data: bytes, name: str) -> tuple[int, int]:
-    """The width and height that `decode` would give, or its error, at about half the cost."""
+def measure(data: bytes, name: str) -> tuple[int, int, bool]:
+    """The width and height that `decode` would give, and whether it is grey; or its error."""
     header = _read_header(data, name)
     if header.format == "JPEG":
         # An eighth of the size still reads every coefficient, and shows which side is the longer.
-        rows, columns = _pixels(data, name, cv2.IMREAD_REDUCED_GRAYSCALE_8).shape
-        short, long = sorted(header.size)
+        small = _pixels(data, name, cv2.IMREAD_REDUCED_COLOR_8)
+        (rows, columns), (short, long) = small.shape[:2], sorted(header.size)
         if rows != columns or short == long:
-            return (long, short) if columns > rows else (short, long)
-    height, width = decode(data, name).shape[:2]
-    return width, height
+            return (
+                (long, short, _is_grey(small)) if columns > rows else (short, long, _is_grey(small))
+            )
+    picture = decode(data, name)
+    return picture.shape[1], picture.shape[0], _is_grey(picture)
+
+
+def _is_grey(picture: np.ndarray) -> bool:
+    """Whether it has one hue throughout, as a night camera's has even if it is tinted."""
+    step = max(min(picture.shape[:2]) // 32, 1)
+    spreads = cv2.meanStdDev(cv2.cvtColor(picture[::step, ::step], cv2.COLOR_BGR2YCrCb))[1]
+    return bool(spreads[1:].max() < _GREY)
 
 
 def _read_header(data: bytes, name: str) -> _Header:

@@ -16,6 +16,7 @@ class Finding(NamedTuple):
     digest: str = ""
     width: int = 0
     height: int = 0
+    grey: bool = False
     error: str = ""
 
 

@@ -30,6 +30,7 @@ class Row(NamedTuple):
     view: str = ""
     group: str = ""
     measured_on: tuple[int, int] | None = None  # the width and height that `box` assumes
+    extras: tuple[str, ...] = ()  # its cells in the dataset's other `columns`
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,13 @@ class Dataset:
     rows: list[Row]
     unlabelled: int
     root: Path
+    layout: str = ""
+    columns: tuple[str, ...] = ()
 
 
-def assemble(rows: list[Row], unlabelled: int, root: Path) -> Dataset:
+def assemble(
+    rows: list[Row], unlabelled: int, root: Path, layout: str, columns: tuple[str, ...] = ()
+) -> Dataset:
     """The dataset of a layout's rows, which may come in any order and have the split "val"."""
     # vmmr draws its own validation folds, so "val" rows need holding out only if nothing else is.
     val = "train" if any(row.split == "test" and row.label for row in rows) else "test"
@@ -49,4 +54,4 @@ def assemble(rows: list[Row], unlabelled: int, root: Path) -> Dataset:
     usual = usual_spellings((row.label for row in rows), composed)
     rows = [r if usual[r.label] == r.label else r._replace(label=usual[r.label]) for r in rows]
     rows.sort(key=lambda row: (row.path, row.box or (), row[1:3], row[4:7]))
-    return Dataset(rows, unlabelled, root)
+    return Dataset(rows, unlabelled, root, layout, columns)

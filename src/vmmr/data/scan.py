@@ -6,7 +6,7 @@ wait for OpenCV to load.
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -42,6 +42,8 @@ class Crop(NamedTuple):
     photo: str
     key: str
     size: tuple[int, int]  # the photo's width and height
+    grey: bool
+    extras: tuple[str, ...]
 
     @property
     def source(self) -> tuple[str, str, Box]:
@@ -58,6 +60,10 @@ class Scan:
     problems: list[tuple[str, str]]
     unlabelled: int
     root: Path
+    columns: tuple[str, ...]  # the names of a crop's `extras`
+    unreadable: frozenset[str]  # the paths whose problem is the file, and not a box
+    excluded: int = 0  # rows, by `dataset.exclude`
+    strays: list[str] = field(default_factory=list)  # what that lists and the dataset lacks
 
 
 def content_digest(data: bytes) -> str:
@@ -82,7 +88,9 @@ def scan(
         raise DatasetError(
             f"No row of the dataset in {dataset.root} can be used ({len(problems)} tried):{reasons}"
         )
-    return Scan(crops, unnamed, problems, dataset.unlabelled, dataset.root)
+    unreadable = frozenset(path for path, _ in problems if findings[path].error)
+    about = dataset.unlabelled, dataset.root, dataset.columns
+    return Scan(crops, unnamed, problems, *about, unreadable)
 
 
 def load_crops(items: Iterable[tuple[str, str, Box | None]]) -> Iterator[np.ndarray]:
@@ -114,7 +122,9 @@ def _crop(row: Row, found: Finding) -> Crop:
     box = clip(_in_pixels(row, *size), *size) if row.box else (0, 0, *size)
     key = content_digest(f"{found.digest} {box[0]} {box[1]} {box[2]} {box[3]}".encode())
     given = row.make, row.view, row.group, row.box is not None
-    return Crop(row.path, row.label, row.split, box, *given, found.digest, key, size)
+    return Crop(
+        row.path, row.label, row.split, box, *given, found.digest, key, size, found.grey, row.extras
+    )
 
 
 def _in_pixels(row: Row, width: int, height: int) -> Box:

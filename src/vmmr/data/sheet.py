@@ -14,6 +14,7 @@ from vmmr.text import read_text
 MAX_FILE_MB = 200
 MAX_TITLE_LINES = 50
 DELIMITERS = ",;\t|"
+_GUARDED = ("'=", "'+", "'-", "'@")
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Sheet:
 
     path: Path
     columns: list[str]
+    titles: list[str]  # the same, as they were written
     delimiter: str
     header_line: int
     body: list[str]
@@ -45,7 +47,7 @@ class Sheet:
                     f"Put double quotes around a value that contains {self.delimiter!r}.",
                 )
             if "".join(cells).strip():
-                yield line, list(map(str.strip, pick(cells + padding)))
+                yield line, [_as_text(cell.strip()) for cell in pick(cells + padding)]
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         # Without `strict`, one stray quote would swallow the rest of the file.
@@ -69,9 +71,9 @@ def read_sheet(path: Path, required: Sequence[str]) -> Sheet:
         raise DatasetError(str(error)) from None
     for number, line in enumerate(lines[:MAX_TITLE_LINES], 1):
         for delimiter in DELIMITERS:
-            columns = _column_names(line, delimiter)
-            if set(required) <= set(columns):
-                return Sheet(path, columns, delimiter, number, lines[number:])
+            titles = _titles(line, delimiter)
+            if set(required) <= set(columns := list(map(column_name, titles))):
+                return Sheet(path, columns, titles, delimiter, number, lines[number:])
     first = next((line.strip() for line in lines if line.strip()), "")
     raise DatasetError(
         f"{path} has no header line with the columns {' and '.join(required)}: "
@@ -85,9 +87,14 @@ def column_name(cell: str) -> str:
     return re.sub(r"[\W_]", "", cell.lower())
 
 
-def _column_names(line: str, delimiter: str) -> list[str]:
+def _as_text(cell: str) -> str:
+    """Without the quote by which vmmr's own files keep a spreadsheet from running a cell."""
+    return cell[1:] if cell.startswith(_GUARDED) else cell
+
+
+def _titles(line: str, delimiter: str) -> list[str]:
     try:
         cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     except csv.Error:
         return []
-    return [column_name(cell) for cell in cells]
+    return [cell.strip() for cell in cells]

@@ -12,6 +12,7 @@ RIVAL = (
     0.5  # of the largest vehicle's area: with a second one as large, the label could be either's
 )
 MINOR = 0.1  # of that area: a smaller vehicle is in the background
+_LEGIBLE = 48  # pixels
 
 
 def main_vehicle(found: Detections) -> Box | str:
@@ -23,6 +24,13 @@ def main_vehicle(found: Detections) -> Box | str:
     if np.count_nonzero(areas > RIVAL * areas.max()) > 1:
         return "two of its vehicles are of much the same size. Give the box of the labelled one."
     return tuple(boxes[areas.argmax()].tolist())
+
+
+def prominent(found: Detections) -> list[Box]:
+    """The largest vehicle and its rivals, if they are large enough to be named."""
+    areas = _areas(found.boxes)
+    kept = areas >= max(RIVAL * areas.max(initial=0), _LEGIBLE**2)
+    return list(map(tuple, found.boxes[kept].tolist()))
 
 
 def boxed(scene: Scene, found: Detections) -> Scene:

@@ -1,6 +1,8 @@
 """Max pooling on a spatial pyramid (section III-A2)."""
 
+import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -33,10 +35,46 @@ def pool(
     for columns, rows in levels:
         pooled = np.zeros((rows, columns, words), np.float32)
         _raise_to_maxima(pooled, nearest, weights, places, overlap)
-        if mirror:
-            pooled = pooled[:, :, : words // 2] + pooled[:, ::-1, words // 2 :]
-        parts.append(pooled.ravel())
+        parts.append((np.add(*_facing(pooled)) if mirror else pooled).ravel())
     return np.concatenate(parts)
+
+
+def trace(
+    values: np.ndarray,
+    nearest: np.ndarray,
+    weights: np.ndarray,
+    places: np.ndarray,
+    *,
+    grid: int,
+    mirror: bool,
+    **pooling: Any,
+) -> np.ndarray:
+    """A value for each feature of `pool`, handed to the square whose descriptor gave its maximum.
+
+    Returns (grid, grid) sums. A feature that is the sum of two maxima is shared between them.
+    """
+    squares = np.minimum(places * grid, grid - 1).astype(int) @ [1, grid]
+    best = np.zeros(pooling["words"] * sum(map(math.prod, pooling["levels"])), np.float32)
+    winners = np.zeros(len(best), int)
+    for square in np.unique(squares):
+        own = squares == square
+        found = pool(nearest[own], weights[own], places[own], mirror=False, **pooling)
+        winners[found > best] = square
+        np.maximum(best, found, out=best)
+    sources, start = [], 0
+    for columns, rows in pooling["levels"]:
+        level = start + np.arange(rows * columns * pooling["words"]).reshape(rows, columns, -1)
+        sources.append([part.ravel() for part in (_facing(level) if mirror else [level])])
+        start += level.size
+    maxima = best[joined := np.hstack(sources)]
+    shares = values[: joined.shape[1]] * maxima / np.maximum(maxima.sum(axis=0), 1e-20)
+    return np.bincount(winners[joined].ravel(), shares.ravel(), grid**2).reshape(grid, grid)
+
+
+def _facing(pooled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first M / 2 words of (rows, columns, M), and their mirror images across the middle."""
+    half = pooled.shape[2] // 2
+    return pooled[:, :, :half], pooled[:, ::-1, half:]
 
 
 @inlined

@@ -1,16 +1,16 @@
 """The make-and-model paper's features (Figure 3): dense SIFT, LLC, and a spatial pyramid."""
 
-from functools import partial
+from typing import Any
 
 import numpy as np
 
-from vmmr.classify.codes import quantise
+from vmmr.classify.codes import directions, quantise
 from vmmr.config.settings import Settings
 from vmmr.features.codebook import Codebook
 from vmmr.features.dense_sift import DenseSift, textured
 from vmmr.features.llc import llc_weights
 from vmmr.features.preprocess import preprocess
-from vmmr.features.pyramid import pool
+from vmmr.features.pyramid import pool, trace
 from vmmr.features.search import Cells, Exact, KdTree, Search
 
 Described = tuple[np.ndarray, np.ndarray]  # (n, 128) descriptors, (n, 2) places in the crop
@@ -45,18 +45,23 @@ class Encoder:
     def __init__(self, settings: Settings, codebook: Codebook) -> None:
         self._encoding = settings.encoding
         self._words = words = codebook.words
-        self._pool = partial(
-            pool,
-            words=len(words),
-            levels=settings.encoding.levels,
-            overlap=settings.encoding.overlap,
-            mirror=settings.codebook.mirror,
-        )
+        self._pooling: dict[str, Any] = {
+            "words": len(words),
+            "levels": settings.encoding.levels,
+            "overlap": settings.encoding.overlap,
+            "mirror": settings.codebook.mirror,
+        }
         self._search = search_of(settings, codebook)
 
     def __call__(self, described: Described) -> np.ndarray:
-        descriptors, places = described
+        return quantise(pool(*self._llc(described[0]), described[1], **self._pooling))
+
+    def evidence(self, described: Described, weights: np.ndarray, grid: int = 20) -> np.ndarray:
+        """What each square of the crop adds to the score of an SVM with these weights."""
+        terms = weights * directions(self(described)[None])[0]
+        return trace(terms, *self._llc(described[0]), described[1], grid=grid, **self._pooling)
+
+    def _llc(self, descriptors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         encoding, count = self._encoding, len(self._words)
         nearest = self._search.nearest(descriptors, min(encoding.neighbors, count))
-        weights = llc_weights(descriptors, self._words, nearest, encoding.ridge)
-        return quantise(self._pool(nearest, weights, places))
+        return nearest, llc_weights(descriptors, self._words, nearest, encoding.ridge)

@@ -9,9 +9,11 @@ import numpy as np
 from vmmr import store
 from vmmr.classify.codes import blocks
 from vmmr.classify.decision import Thresholds
+from vmmr.classify.folds import near_copies
 from vmmr.classify.held_out import EXTRA_COLUMNS, HeldOut
 from vmmr.classify.mlp import Mlps, Outputs
 from vmmr.config.reading import build
+from vmmr.data.audit import copies_across_splits
 from vmmr.data.columns import Table
 from vmmr.data.scenes import Scene
 from vmmr.detect.dpm import Dpm
@@ -38,11 +40,11 @@ Entry = dict[str, Any]  # what the planner noted of one model
 class Assembler:
     def __init__(self, job: Job) -> None:
         self._plan, self._attachment = job.plan, functools.cache(job.plan.read)
+        self._table = functools.cache(self._read_table)
 
     def __call__(self, entry: Entry) -> Outcome:
         paths = {stage: self._paths(stage, [key])[0] for stage, key in entry["keys"].items()}
-        labelled = read_detections(self._paths("detections", entry["boxed_in"]))
-        table, kept = _boxed(Table(**self._attachment(entry["table"])), labelled)
+        labelled, table, kept = self._table(entry["table"], tuple(entry["boxed_in"]))
         detector: Dpm | Network | None = None
         for stage, kind in (("detector", Dpm), ("network", Network)):
             detector = read(paths[stage], stage, kind) if stage in paths else detector  # type: ignore[assignment]
@@ -64,6 +66,21 @@ class Assembler:
         )
         survey = self._survey(entry, model, labelled) if detector else None
         return Outcome(model, table, trial, survey, types)
+
+    def leaks(self, entry: Entry) -> list[int]:
+        """The test rows that are copies or near copies of training rows."""
+        _, table, kept = self._table(entry["table"], tuple(entry["boxed_in"]))
+        pairs = copies_across_splits(table)
+        if table.test_rows and (keys := entry["shards"].get("codes")):
+            codes = StoredCodes(self._paths("codes", keys)).subset(kept)
+            pairs += near_copies(codes, table.labels, table.tested)
+        return sorted({row for row, _ in pairs})
+
+    def _read_table(
+        self, name: str, boxed_in: tuple[str, ...]
+    ) -> tuple[dict[str, Detections], Table, np.ndarray]:
+        labelled = read_detections(self._paths("detections", list(boxed_in)))
+        return labelled, *_boxed(Table(**self._attachment(name)), labelled)
 
     def _trial(
         self,

@@ -14,7 +14,7 @@ from pathlib import Path
 from vmmr.errors import VmmrError
 from vmmr.files import UNFINISHED
 from vmmr.pipeline.keys import KEY
-from vmmr.pipeline.plan import STAGES
+from vmmr.pipeline.plan import SHOWN, STAGES
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def _own_files(cache: Path) -> Iterator[tuple[str, str, Path]]:
     for stage in STAGES:
         for folder in sorted((cache / stage).glob("*")):
             if re.fullmatch(KEY, folder.name) and not folder.is_symlink():
-                for pattern in (f"{stage}.h5", "settings.yaml", "job.log", UNFINISHED):
+                for pattern in (f"{stage}.h5", "settings.yaml", "job.log", *SHOWN, UNFINISHED):
                     for path in folder.glob(pattern):
                         yield stage, f"{stage}/{folder.name}", path
     for path in sorted((cache / "plans").glob("*")):  # every run writes its own anew

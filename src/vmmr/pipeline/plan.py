@@ -24,6 +24,7 @@ STAGES = (
     *("weights", "tuning", "regions", "extractor", "embeddings", "detected_codes"),
     *("scores", "mlps", "thresholds", "report"),
 )
+SHOWN = ("report.html", "summary.csv")  # beside the report's result too, for `snakemake --report`
 
 
 class Needs(NamedTuple):
@@ -55,8 +56,9 @@ def artifact(cache: Path, stage: str, key: str) -> Path:
 def write_plan(cache: Path, steps: list[Step], attachments: dict[str, Any]) -> Path:
     """A zip file, so that a job reads its own attachment and not those of the whole dataset."""
     content = io.BytesIO()
+    cached = [step[:2] for step in steps if artifact(cache, *step[:2]).exists()]
     with zipfile.ZipFile(content, "w") as archive:
-        for name, value in {"steps": steps, **attachments}.items():
+        for name, value in {"steps": steps, "cached": cached, **attachments}.items():
             archive.writestr(zipfile.ZipInfo(f"{name}.json"), json.dumps(value))
     path = cache / "plans" / f"{hashlib.sha256(content.getbuffer()).hexdigest()[:20]}.zip"
     with replacing(path) as temporary:

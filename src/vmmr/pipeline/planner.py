@@ -25,12 +25,14 @@ class Source(NamedTuple):
 
     path: str | None
     classes: tuple[str, ...] | None
+    exclude: str | None
     frames: bool  # whether photos without a class will do
 
 
 def source_of(settings: Settings) -> Source:
     dataset = settings.dataset
-    return Source(dataset.path, dataset.classes, settings.detector.kind in ("dpm", "neural"))
+    frames = settings.detector.kind in ("dpm", "neural")
+    return Source(dataset.path, dataset.classes, dataset.exclude, frames)
 
 
 class Planner:
@@ -61,6 +63,7 @@ class Planner:
             "name": settings.name,
             "config": as_yaml(settings),
             "points": entries,
+            "suspects": _suspects_file(settings, points),
         }
         inputs: dict[str, list[str]] = {}
         for run in [*runs, *(run["types"] for run in runs if run["types"])]:
@@ -96,6 +99,7 @@ class Planner:
             )
             keys |= planner.plan(settings, reused, folder.crops if folder else None)
             shards["detected_codes"] = planner.plan_detected(settings, keys, detecting)
+            shards["codes"] = self.steps.steps["scores", keys["scores"]].inputs["codes"]
             if types:  # what is scored needs its types too, since they weigh the unknown vehicles
                 theirs = settings.for_types().model_copy(update={"detector": settings.detector})
                 typed["codes"] = planner.plan_codes(theirs, {}, {})
@@ -128,6 +132,13 @@ class Planner:
         return self.steps.attach(
             {field.name: getattr(table, field.name) for field in fields(table)}
         )
+
+
+def _suspects_file(settings: Settings, points: list[Point]) -> str:
+    """Another name, where the usual one would replace the very file of `dataset.exclude`."""
+    folder, name = settings.cache_folder.parent / str(settings.name), "suspects.csv"
+    given = {Path(path).resolve() for p in points if (path := p.seeds[0].dataset.exclude)}
+    return "more-suspects.csv" if (folder / name).resolve() in given else name
 
 
 def _needs_a_classifier(table: Table, *, has_detector: bool) -> bool:

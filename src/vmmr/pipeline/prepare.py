@@ -9,6 +9,7 @@ from vmmr.config.reading import as_values, build
 from vmmr.config.settings import Settings
 from vmmr.config.sweep import Point, expand
 from vmmr.data.dataset import Dataset, Row, read_dataset
+from vmmr.data.exclusion import without
 from vmmr.data.listing import photos_under
 from vmmr.data.scan import Scan, scan
 from vmmr.errors import SettingsError
@@ -43,7 +44,7 @@ def prepare(settings: Settings, *, threads: int) -> Path:
 
 def _with_absolute_paths(settings: Settings) -> Settings:
     values = as_values(settings)
-    keys = ["dataset.path", "codebook.reuse", "types.dataset", "lda.background"]
+    keys = ["dataset.path", "dataset.exclude", "codebook.reuse", "types.dataset", "lda.background"]
     named = ("detector.network", "backbone.name")  # on a hub, or else folders
     keys += [key for key in named if values[key] and Path(values[key]).expanduser().is_dir()]
     for key in keys:
@@ -74,7 +75,7 @@ def _reuse(cache: Path, points: list[Point]) -> tuple[list[Point], dict[Settings
 def _scan(cache: Path, source: Source, threads: int) -> Scan:
     path = Path(source.path) if source.path else _demo(cache)
     dataset = read_dataset(path, classes=source.classes, frames=source.frames)
-    return _checked(cache, path, dataset, threads)
+    return _checked(cache, path, dataset, threads, source.exclude)
 
 
 def _scan_folder(cache: Path, folder: str, threads: int) -> Scan:
@@ -84,10 +85,13 @@ def _scan_folder(cache: Path, folder: str, threads: int) -> Scan:
     return _checked(cache, Path(folder), Dataset(rows, 0, Path(folder)), threads)
 
 
-def _checked(cache: Path, path: Path, dataset: Dataset, threads: int) -> Scan:
+def _checked(
+    cache: Path, path: Path, dataset: Dataset, threads: int, exclude: str | None = None
+) -> Scan:
     with progress_bar("Checking the photos") as progress:
         memo = cache / "scans" / f"{digest(str(path))}.json"
         found = scan(dataset, memo, threads=threads, progress=progress)
+    found = without(found, Path(exclude)) if exclude else found
     warn_of_problems(found.problems)
     return found
 

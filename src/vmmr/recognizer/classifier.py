@@ -25,7 +25,7 @@ class Classifier:
         self._numbers = {composed(label): number for number, label in enumerate(self.labels)}
         self._makes, self._make_of = number_makes(model.makes)
         self._columns = len(self.classes) + EXTRA_COLUMNS
-        self._code = coder_of(self.settings, parts.codebook, parts.extractor)
+        self.code = coder_of(self.settings, parts.codebook, parts.extractor)
         self.types: Classifier | None = type_classifier(model)
         self._heavy = np.array(
             is_among(self.types.classes if self.types else [], self.settings.types.heavy), bool
@@ -42,9 +42,9 @@ class Classifier:
         accused = unlikely and answers.is_vehicle[0]
         return Verdict("mismatch" if accused else "cannot tell", label, None, vehicle)
 
-    def score(self, crop: np.ndarray) -> np.ndarray:
+    def score(self, crop: np.ndarray, code: np.ndarray | None = None) -> np.ndarray:
         """(1, C + 3) scores: the paper's first stage. Those of the types follow, if it has any."""
-        scores = self.parts.scorer(self._code(crop)[None])
+        scores = self.parts.scorer((self.code(crop) if code is None else code)[None])
         return np.hstack([scores, self.types.score(crop)]) if self.types else scores
 
     def answer(self, scores: np.ndarray) -> tuple[Answers, Outputs]:

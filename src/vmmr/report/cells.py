@@ -3,7 +3,9 @@
 import csv
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
 from typing import IO, Any
 
 
@@ -20,6 +22,12 @@ class CsvWriter:
             self._header = list(row)
             self._writer.writerow(self._header)
         self._writer.writerow([cell(row.get(name)) for name in self._header])
+
+
+@contextmanager
+def csv_file(path: Path, header: list[str] | None = None) -> Iterator[CsvWriter]:
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream:
+        yield CsvWriter(stream, header)
 
 
 def cell(value: Any) -> Any:

@@ -75,9 +75,18 @@ def with_heat(picture: np.ndarray, heat: np.ndarray) -> np.ndarray:
     return cv2.addWeighted(grey, 0.5, cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO), 0.6, 0)
 
 
-def as_uri(picture: np.ndarray) -> str:
-    content = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 85])[1]
-    return f"data:image/jpeg;base64,{base64.b64encode(content.tobytes()).decode()}"
+def thumbnail(crop: np.ndarray, size: tuple[int, int] = _CLOSE_UP) -> np.ndarray:
+    """As large as fits this width and height."""
+    scale = min(np.divide(size, crop.shape[1::-1]))
+    width, height = (max(int(side * scale), 1) for side in crop.shape[1::-1])
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+    return cv2.resize(crop, (width, height), interpolation=method)
+
+
+def as_uri(picture: np.ndarray, kind: str = "jpeg") -> str:
+    options = [cv2.IMWRITE_JPEG_QUALITY, 85] if kind == "jpeg" else []
+    content = cv2.imencode(f".{kind}", picture, options)[1]
+    return f"data:image/{kind};base64,{base64.b64encode(content.tobytes()).decode()}"
 
 
 def outline(picture: np.ndarray, box: tuple[int, ...], colour: Colour, width: int) -> None:

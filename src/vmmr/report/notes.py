@@ -2,14 +2,14 @@
 
 from collections import Counter
 
-from vmmr.data.columns import Table
+from vmmr.data import audit
+from vmmr.data.columns import FEW, Table
 from vmmr.data.labels import composed
 from vmmr.data.scenes import FEWEST
 from vmmr.recognizer.recognizer import Recognizer
 from vmmr.report.results import Outcome, Trial
 from vmmr.report.text import some
 
-FEW = 5  # training photos of a class
 NO_DETECTOR = (
     "The model has no detector, so it takes each picture as one vehicle: give it crops that are "
     f"cut like the training photos. For whole frames, train on {FEWEST} boxes or more, or with "
@@ -21,14 +21,16 @@ MODEL_LABELLED = (
 )
 
 
-def notes_on(outcome: Outcome) -> list[str]:
+def notes_on(outcome: Outcome, leaks: list[int]) -> list[str]:
     model, table = outcome.model, outcome.table
     notes = notes_on_rows(model, table) + (_notes_on_trial(outcome.trial) if outcome.trial else [])
-    trained = {(table.photos[row], *table.boxes[row]) for row in table.train_rows}
-    seen = [row for row in table.test_rows if (table.photos[row], *table.boxes[row]) in trained]
-    if seen:
-        names = some([table.shown(table.paths[row]) for row in seen], 3)
-        notes.append(f"Test photos that are also training photos, which flatters: {names}.")
+    if names := [*dict.fromkeys(table.shown(table.paths[row]) for row in leaks)]:
+        title = "Test photos that are also training photos, or nearly so, which flatters"
+        notes.append(f"{title}: {some(names, 3)}.")
+    if groups := audit.groups_across_splits(table):
+        notes.append(f"Groups with both training and test rows, which flatters: {some(groups, 3)}.")
+    if alike := [" and ".join(map(repr, names)) for names in audit.alike_names(table.labels)]:
+        notes.append(f"Classes whose names differ only in case or spacing: {some(alike, 3)}.")
     if model.stored.model_labelled:
         notes.append(MODEL_LABELLED.format(model.settings.detector.network))
     if table.lost:
@@ -80,6 +82,10 @@ def notes_on_rows(model: Recognizer, table: Table) -> list[str]:
         notes.append(
             f"Rows left out because their photo or box is unusable: {len(table.problems)}."
         )
+    if table.excluded:
+        notes.append(f"Rows left out by dataset.exclude: {table.excluded}.")
+    if table.strays:
+        notes.append(f"In dataset.exclude, but not in the dataset: {some(table.strays, 3)}.")
     if table.unlabelled:
         notes.append(f"Rows skipped because they have no label: {table.unlabelled}.")
     return notes

@@ -2,28 +2,44 @@
 
 import math
 from collections import Counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 import numpy as np
 
 from vmmr.classify.decision import RULES
 from vmmr.classify.metrics import is_right, reliability
+from vmmr.data.columns import FEW
+from vmmr.report.advice import advice_on
 from vmmr.report.comparison import accuracy_by_time, by_class
+from vmmr.report.confusion import confusion_section
 from vmmr.report.detection_section import detection_section
-from vmmr.report.notes import FEW
+from vmmr.report.evidence import evidence_section
+from vmmr.report.mistakes import mistakes_section
 from vmmr.report.regions_section import regions_section
 from vmmr.report.results import Outcome, Result, Scored, Trial
+from vmmr.report.slices import slices_of
 from vmmr.report.tables import summary_row
 from vmmr.report.text import headline
+from vmmr.report.timing import Timing
 from vmmr.report.views_section import views_section
 
 _CURVE_POINTS = 200
 
 
-def render_page(
-    name: str, config: str, results: list[Result], selected: int, outcome: Outcome, notes: list[str]
-) -> str:
+class Run(NamedTuple):
+    """What the page says of the run itself."""
+
+    name: str
+    config: str
+    notes: list[str]
+    leaks: list[int]  # the test rows that training has seen, or nearly
+    suspects_file: str
+    stages: list[dict[str, Any]]
+    versions: dict[str, str]
+
+
+def render_page(run: Run, results: list[Result], selected: int, outcome: Outcome) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("vmmr.report"),
         autoescape=True,
@@ -33,55 +49,59 @@ def render_page(
     )
     environment.filters["number"] = _number
     trial, survey, types = outcome.trial, outcome.survey, outcome.types and outcome.types.trial
+    viewed = next((each for each in (trial, types) if each and each.subclasses), None)
     return environment.get_template("report.html").render(
-        name=name,
-        config=config,
-        notes=notes,
+        run=run,
         few=FEW,
         table=outcome.table,
         settings=outcome.model.settings,
+        advice=advice_on(outcome, run.leaks, run.suspects_file),
+        per_second=_per_second(results[selected].timing, outcome),
         sweep=[(result.columns, summary_row(result, results[selected])) for result in results],
         selected=selected,
-        detection=detection_section(survey, outcome.table) if survey else None,
-        classifies=trial is not None,
         by_class=by_class(results, selected, outcome.table.classes),
         by_time=accuracy_by_time(results, selected),
+        detection=detection_section(survey, outcome.table) if survey else None,
         regions=regions_section(trial.views, trial.table) if trial and trial.views else [],
+        views=views_section(viewed.subclasses, viewed.table)
+        if viewed and viewed.subclasses
+        else [],
         types=types
-        and {
-            "basis": types.basis,
-            "accuracy": types.figures.scored.accuracy,
-            "classes": _classes(types),
-        },
-        views=next(
-            (
-                views_section(each.subclasses, each.table)
-                for each in (trial, types)
-                if each and each.subclasses
-            ),
-            [],
-        ),
+        and {"basis": types.basis, "figures": types.figures.scored, "classes": _classes(types)},
+        classifies=trial is not None,
         **(_classifier_sections(trial) if trial else {}),
     )
 
 
+def _per_second(timing: Timing, outcome: Outcome) -> float:
+    """Frames with as many vehicles as the test frames have, or else crops."""
+    survey = outcome.survey
+    found = (
+        [len(each.above(outcome.model.threshold).boxes) for each in survey.found] if survey else []
+    )
+    vehicles = max(np.mean(found), 1) if found else 1
+    return 1000 / np.nansum([timing.detect, vehicles * timing.classify])
+
+
 def _classifier_sections(trial: Trial) -> dict[str, Any]:
-    scored, figures = trial.scored, trial.figures.scored
-    answers = trial.answers(scored)
+    scored, figures, answers = trial.scored, trial.figures.scored, trial.said
     right = is_right(answers.label, scored.targets, len(trial.model.classes))
     stood_in = not figures.refused.total
     open_set = trial.with_stand_ins if stood_in else scored
-    return {
-        "basis": trial.basis,
+    sections = {"basis": trial.basis, "figures": figures, "headline": headline(figures)}
+    sections["classes"] = _classes(trial)
+    if not len(scored.targets):
+        return sections
+    return sections | {
         "thresholds": trial.model.parts.thresholds,
-        "figures": figures,
-        "headline": headline(figures),
         "stood_in": stood_in,
         "rules": {rule: trial.measure(open_set, rule) for rule in RULES},
         "curves": {rule: _kept_against_refused(trial, open_set, rule) for rule in RULES},
         "reliability": reliability(answers.confidence, right).tolist(),
-        "classes": _classes(trial),
-        "confusion": _confusion(trial.model.labels, scored.targets, answers.label),
+        "confusion": confusion_section(trial.model.labels, scored.targets, answers.label),
+        "mistakes": mistakes_section(trial),
+        "slices": slices_of(trial),
+        "evidence": evidence_section(trial),
     }
 
 
@@ -104,7 +124,7 @@ def _kept_against_refused(trial: Trial, scored: Scored, rule: Any) -> list[tuple
 
 def _classes(trial: Trial) -> list[dict[str, Any]]:
     """A row for each class, the least accurate first."""
-    table, targets, label = trial.table, trial.scored.targets, trial.answers(trial.scored).label
+    table, targets, label = trial.table, trial.scored.targets, trial.said.label
     counts = Counter(table.labels[row] for row in table.train_rows)
     rows = [
         {
@@ -116,14 +136,3 @@ def _classes(trial: Trial) -> list[dict[str, Any]]:
         for number, name in enumerate(table.classes)
     ]
     return sorted(rows, key=lambda row: np.nan_to_num(row["accuracy"].value, nan=2))
-
-
-def _confusion(labels: list[str], targets: np.ndarray, answered: np.ndarray) -> dict[str, Any]:
-    """The labels that occur, and (row, column, count, share of the row) of each cell in use."""
-    used = np.union1d(targets, answered)
-    rows, columns = (np.searchsorted(used, values).tolist() for values in (targets, answered))
-    totals, cells = Counter(rows), Counter(zip(rows, columns, strict=True))
-    return {
-        "labels": [labels[number] for number in used],
-        "cells": [(row, column, n, n / totals[row]) for (row, column), n in sorted(cells.items())],
-    }

@@ -10,6 +10,7 @@ from vmmr.classify.decision import Answers, Rule, decide
 from vmmr.classify.held_out import PLAIN_OFFSET, HeldOut
 from vmmr.classify.metrics import Figures, measure, paired_difference
 from vmmr.classify.mlp import Outputs
+from vmmr.classify.suspects import suspects
 from vmmr.data.columns import Table
 from vmmr.methods.coarse_to_fine import Views
 from vmmr.methods.subclasses import Subclasses
@@ -78,7 +79,7 @@ class Trial:
         held = self.held_out.rows[: len(self.validated.targets)]
         return [self.table.train_rows[row] for row in held]
 
-    @property
+    @cached_property
     def rows(self) -> list[int]:
         """The rows of the table that were scored."""
         return self.table.test_rows or self.validated_rows
@@ -95,6 +96,21 @@ class Trial:
         if outputs.second is not None and known.second is not None:
             outputs.second[: len(known.second)] = known.second
         return Scored(scores, outputs, np.concatenate([held.targets[held.known], unknown]))
+
+    @cached_property
+    def said(self) -> Answers:
+        """The model's answers for the rows that were scored."""
+        return self.answers(self.scored)
+
+    @cached_property
+    def suspects(self) -> list[tuple[int, str, float]]:
+        """The rows that look mislabelled, each with the class that it looks like, and how much."""
+        held, first = self.held_out, self.crossed.first
+        best = held.scores[:, : held.classes].argmax(axis=1)
+        return [
+            (self.validated_rows[i], self.model.classes[best[i]], float(first[i, best[i]]))
+            for i in suspects(held, first)
+        ]
 
     def answers(self, scored: Scored, rule: Rule | None = None) -> Answers:
         rule = rule or self.model.settings.unknown.rule
@@ -151,6 +167,7 @@ class Result:
     columns: dict[str, Any]
     seeds: list[TrialFigures]
     timing: Timing
+    training: float  # CPU seconds, of one seed
 
     def values(self, name: str, *, validated: bool = False) -> np.ndarray:
         """One of the `Figures` or `FrameFigures`, for each seed."""

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from vmmr.classify.metrics import is_right
 from vmmr.data.columns import Table
-from vmmr.data.table import CORNERS
-from vmmr.report.cells import CsvWriter
+from vmmr.data.layouts.table import CORNERS
+from vmmr.report.cells import csv_file
 from vmmr.report.frames import Sighting
 from vmmr.report.results import Outcome, Result, Trial
 
@@ -36,6 +36,7 @@ def summary_row(result: Result, selected: Result) -> dict[str, Any]:
         "ms_per_image": result.timing.classify,
         "ms_per_image_s1": result.timing.first_stage,
         "ms_per_detection": result.timing.detect,
+        "training_cpu_seconds": float(result.training),
         "accuracy_low": low,
         "accuracy_high": high,
         "known_vehicles": accuracy.total,
@@ -53,8 +54,7 @@ def summary_row(result: Result, selected: Result) -> dict[str, Any]:
 
 
 def write_summary(path: Path, results: list[Result], selected: int) -> None:
-    with _opened(path) as stream:
-        writer = CsvWriter(stream)
+    with csv_file(path) as writer:
         for index, result in enumerate(results):
             row = summary_row(result, results[selected])
             writer.write(result.columns | row | {"selected": index == selected})
@@ -81,16 +81,15 @@ def predictions_writer(
             )
 
     names = _PREDICTIONS.split()
-    with _opened(path) as stream:
-        writer = CsvWriter(
-            stream, list(dict.fromkeys([*swept, "seed", *names, *_FROM_FRAMES.split()]))
-        )
+    with csv_file(
+        path, list(dict.fromkeys([*swept, "seed", *names, *_FROM_FRAMES.split()]))
+    ) as writer:
         yield write
 
 
 def _answers(trial: Trial) -> Iterator[tuple[int, tuple[Any, ...]]]:
     labels, scored, classes = trial.model.labels, trial.scored, len(trial.model.classes)
-    answers, second_stage = trial.answers(scored), scored.outputs.first.argmax(axis=1)
+    answers, second_stage = trial.said, scored.outputs.first.argmax(axis=1)
     right = is_right(answers.label, scored.targets, classes)
     for i, row in enumerate(trial.rows):
         label, confidence = answers.label[i], float(answers.confidence[i])
@@ -106,8 +105,7 @@ def _from_frame(each: Sighting) -> dict[str, Any]:
 def write_boxes(path: Path, table: Table) -> None:
     """The table as a dataset, without the rows whose vehicle is the whole picture."""
     makes, whole = dict(zip(table.classes, table.makes, strict=True)), set(table.unboxed)
-    with _opened(path) as stream:
-        writer = CsvWriter(stream, ["path", "label", "make", "split", *CORNERS])
+    with csv_file(path, ["path", "label", "make", "split", *CORNERS]) as writer:
         for row, label in enumerate(table.labels):
             if row not in whole:
                 split = "test" if table.tested[row] else "train"
@@ -120,5 +118,10 @@ def write_boxes(path: Path, table: Table) -> None:
                 writer.write(cells | dict(zip(CORNERS, table.boxes[row], strict=True)))
 
 
-def _opened(path: Path) -> IO[str]:
-    return path.open("w", encoding="utf-8", errors="backslashreplace", newline="")
+def write_suspects(path: Path, outcome: Outcome) -> None:
+    """In the form that `dataset.exclude` takes."""
+    table, header = outcome.table, ["path", *CORNERS, "label", "looks_like", "confidence"]
+    with csv_file(path, header) as writer:
+        for row, *likeness in outcome.trial.suspects if outcome.trial else []:
+            cells = table.shown(table.paths[row]), *table.boxes[row], table.labels[row], *likeness
+            writer.write(dict(zip(header, cells, strict=True)))

@@ -15,8 +15,8 @@ from vmmr.errors import DatasetError
 MAX_FILE_MB = 1000
 
 
-def find_coco(folder: Path) -> list[Path]:
-    """The annotation files in the folder, in annotations/, or in those of its splits."""
+def read_coco(folder: Path) -> Dataset | None:
+    """From the annotation files in the folder, in annotations/, or in those of its splits."""
     inner = (
         name for name in list_folder(folder).folders if name.lower() in (*SPLITS, "annotations")
     )
@@ -26,10 +26,11 @@ def find_coco(folder: Path) -> list[Path]:
     # COCO itself keeps captions and key points of the same photos beside them.
     files = [path for path in files if path.name.startswith("instances_")] or files
     contents = ((path, _content(path).replace(b"\0", b"")) for path in files)
-    return [path for path, text in contents if b'"annotations"' in text and b'"images"' in text]
+    files = [path for path, text in contents if b'"annotations"' in text and b'"images"' in text]
+    return read_coco_files(files, folder) if files else None
 
 
-def read_coco(files: list[Path], root: Path) -> Dataset:
+def read_coco_files(files: list[Path], root: Path) -> Dataset:
     """A file's split is in its name or its folder's. One file alone is all training rows."""
     rows: list[Row] = []
     for path in files:
@@ -57,7 +58,7 @@ def read_coco(files: list[Path], root: Path) -> Dataset:
             ) from None
     if not any(row.label for row in rows):
         raise DatasetError(f"{', '.join(map(str, files))}: there is no box among the annotations.")
-    return assemble(list(dict.fromkeys(rows)), 0, root)
+    return assemble(list(dict.fromkeys(rows)), 0, root, "COCO")
 
 
 def _content(path: Path) -> bytes:

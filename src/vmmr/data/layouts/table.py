@@ -2,17 +2,20 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from vmmr.data.boxes import Box
 from vmmr.data.labels import UNKNOWN_LABELS, clean_label, composed, usual_spellings
-from vmmr.data.listing import SUFFIXES
+from vmmr.data.layouts.folders import NOT_CLASSES
+from vmmr.data.listing import SUFFIXES, list_folder
 from vmmr.data.rows import SPLITS, Dataset, Row, assemble
 from vmmr.data.sheet import Sheet, column_name, read_sheet
 from vmmr.errors import DatasetError
 
 CORNERS = ("x1", "y1", "x2", "y2")
 COLUMNS = ("path", "label", "split", "make", "view", "group", *CORNERS)
+NAMES = "names.csv"  # beside the file of `vmmr label`: a label for each `sheet`
 # Passing over these as extra columns would train on whole frames without a word.
 OTHER_BOXES = ({"xmin", "ymin"}, {"left", "top"}, {"x", "y"}, {"bboxx1"}, {"bbox"}, {"box"})
 NO_NUMBER = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "none", "null"})
@@ -21,37 +24,74 @@ MAYBE_THOUSANDS = re.compile(r"[1-9]\d?[.,]\d{3}")
 Line = int
 
 
+def read_only_table(folder: Path) -> Dataset | None:
+    """That of a folder with one such file, and with nothing that could be a class."""
+    listing, sheets = list_folder(folder), []
+    if not NOT_CLASSES.issuperset(map(str.lower, listing.folders)):
+        return None
+    for name in filter(lambda name: name.lower().endswith(".csv"), listing.others):
+        with suppress(DatasetError):
+            sheets.append(read_sheet(folder / name, required=COLUMNS[:2]))
+    return _read(sheets[0]) if len(sheets) == 1 else None
+
+
 def read_table(path: Path) -> Dataset:
     """A row for each line that has a label."""
-    sheet = read_sheet(path, required=("path", "label"))
+    return _read(read_sheet(path, required=COLUMNS[:2]))
+
+
+def _read(sheet: Sheet) -> Dataset:
     _check_box_columns(sheet)
-    root = path.parent.resolve()
+    path, root = sheet.path, sheet.path.parent.resolve()
+    names = _names(root / NAMES) if "sheet" in sheet.columns and (root / NAMES).exists() else None
+    own = (*COLUMNS, "", *(() if names is None else ("sheet", "suggested")))
+    extras = [name for name in sheet.columns if name not in own and sheet.columns.count(name) == 1]
     rows: dict[Line, Row] = {}
     decimals: list[tuple[Line, str]] = []
     unlabelled = 0
-    for line, (photo, label, split, make, view, group, *corners) in sheet.records(COLUMNS):
+    for line, cells in sheet.records([*COLUMNS, "sheet" if names else "path", *extras]):
+        photo, label, split, make, view, group, *corners, number = cells[: len(COLUMNS) + 1]
+        label = label or (names.get(_plain(number), "") if names else "")
         if not label:
             unlabelled += photo.lower().endswith(SUFFIXES)  # A line of totals or notes is no photo.
             continue
         if label.lower() == "label" and column_name(photo) == "path":
             continue  # The header again, where files were joined.
         try:
-            box = _box(corners)
+            box = parse_box(corners)
+            given = clean_label(label), _split(split), box, make, view, group
             rows[line] = Row(
-                _path(photo, root), clean_label(label), _split(split), box, make, view, group
+                parse_path(photo, root), *given, None, tuple(cells[len(COLUMNS) + 1 :])
             )
         except ValueError as fault:
             raise sheet.error(line, str(fault)) from None
         if box and not "".join(corners).isdigit():
             decimals += [(line, cell) for cell in corners]
     if not rows:
-        raise DatasetError(f"{path} has no row with a label. Add a line for each vehicle.")
+        fix = (
+            "Add a line for each vehicle" if names is None else f"Name the sheets in {root / NAMES}"
+        )
+        raise DatasetError(f"{path} has no row with a label. {fix}.")
     _check_decimal_marks(sheet, decimals)
     _check_corner_order(sheet, rows)
-    return assemble(_with_makes(sheet, rows), unlabelled, root)
+    titles = tuple(sheet.titles[sheet.columns.index(name)] for name in extras)
+    return assemble(_with_makes(sheet, rows), unlabelled, root, "a CSV file", titles)
 
 
-def _path(cell: str, root: Path) -> str:
+def _names(path: Path) -> dict[str, str]:
+    sheet, names = read_sheet(path, required=("sheet", "label")), dict[str, str]()
+    for line, (number, label) in sheet.records(("sheet", "label")):
+        if number and label and names.setdefault(_plain(number), label) != label:
+            raise sheet.error(line, f"the sheet {number} has two labels. Remove one.")
+    return names
+
+
+def _plain(number: str) -> str:
+    """The same for 7, 007, 7.0 and 007.jpg."""
+    return re.split("[.,]", number)[0].lstrip("0")
+
+
+def parse_path(cell: str, root: Path) -> str:
     if not cell:
         raise ValueError("there is a label but no path. Add the path, or remove the line.")
     path = cell.replace("\\", "/")
@@ -65,7 +105,7 @@ def _split(cell: str) -> str:
         raise ValueError(f"the split is {cell!r}. Write train, val or test.") from None
 
 
-def _box(cells: list[str]) -> Box | None:
+def parse_box(cells: list[str]) -> Box | None:
     if cells[0].lower() in NO_NUMBER and NO_NUMBER.issuperset(map(str.lower, cells)):
         return None
     try:

@@ -17,8 +17,7 @@ _LIMIT_MB = 50
 _NAMES = ("classes.txt", "labels/classes.txt", "obj.names")
 
 
-def find_yolo(folder: Path) -> Path | None:
-    """The file that describes the folder's dataset, if that has this layout."""
+def read_yolo(folder: Path) -> Dataset | None:
     yamls = [folder / name for name in list_folder(folder).others if _is_yaml(Path(name))]
     yamls.sort(key=lambda path: path.stem.lower() != "data")
     described = [
@@ -26,7 +25,7 @@ def find_yolo(folder: Path) -> Path | None:
     ]
     found = described or [path for path in map(folder.joinpath, _NAMES) if path.is_file()]
     # A folder per class may come with a list of them too, but not with files of boxes.
-    return found[0] if found and _has_boxes(folder, 3) else None
+    return read_yolo_file(found[0]) if found and _has_boxes(folder, 3) else None
 
 
 def _is_yaml(path: Path) -> bool:
@@ -43,7 +42,7 @@ def _has_boxes(folder: Path, depth: int) -> bool:
     )
 
 
-def read_yolo(path: Path) -> Dataset:
+def read_yolo_file(path: Path) -> Dataset:
     """`path` is data.yaml, or a file with a class on each line."""
     root = path.parent.resolve()
     if _is_yaml(path):
@@ -61,7 +60,7 @@ def read_yolo(path: Path) -> Dataset:
             f"{path} describes a YOLO dataset, but none of its {len(splits)} photos has a box. "
             "Expected labels/ beside images/, with a .txt file named like each photo."
         )
-    return assemble(rows, 0, root)
+    return assemble(rows, 0, root, "YOLO")
 
 
 def _read_description(path: Path, root: Path) -> tuple[dict[int, str], dict[str, str]]:

@@ -1,9 +1,10 @@
-"""The layout with a folder per class, with or without train/ and test/ above."""
+"""The layout with a folder per class, with or without train/ and test/ above. VMMRdb is one."""
 
 import os
+import re
 from pathlib import Path
 
-from vmmr.data.labels import clean_label
+from vmmr.data.labels import UNKNOWN_LABELS, clean_label
 from vmmr.data.listing import list_folder, photos_under
 from vmmr.data.rows import SPLITS, Dataset, Row, assemble
 from vmmr.errors import DatasetError
@@ -12,8 +13,14 @@ VEHICLE = "vehicle"
 # Folders of YOLO, VOC, COCO, Stanford Cars, CompCars and CSV datasets. No vehicle is called so.
 NOT_CLASSES = frozenset(
     {"images", "image", "imgs", "img", "photos", "frames", "jpegimages", "imagesets"}
-    | {"labels", "annotations", "cars_train", "cars_test", "devkit", "sv_data"}
+    | {"labels", "annotations", "cars_train", "cars_test", "devkit", "sv_data", "sheets"}
 )
+EXPECTED = (
+    "Expected a folder per class, with or without train/ and test/ above; a CSV file with the "
+    "columns path and label; YOLO's data.yaml; COCO's JSON files; PASCAL VOC's Annotations/; or "
+    "CompCars' sv_data/, Stanford Cars' devkit/ or BIT-Vehicle's VehicleInfo.mat."
+)
+_VMMRDB = re.compile(r"([^_]+)_.+_(?:19|20)\d\d")  # make, model and year
 
 
 def read_folders(root: Path, *, frames: bool = False) -> Dataset:
@@ -35,11 +42,21 @@ def read_folders(root: Path, *, frames: bool = False) -> Dataset:
             label = clean_label(name)
             rows += [Row(photo, label, split) for photo in photos]
     if rows:
-        return assemble(rows, unlabelled + len(loose), root)
+        makes = _makes({row.label for row in rows})
+        rows = [row._replace(make=makes.get(row.label, "")) for row in rows] if makes else rows
+        layout = "VMMRdb" if makes else "a folder per class"
+        return assemble(rows, unlabelled + len(loose), root, layout)
     if not (frames and loose):
-        hint = " (to train a detector on such frames, set detector.kind to dpm)" if loose else ""
-        raise _unexpected(root, f"no photo lies in a class folder{hint}")
-    return assemble(loose, unlabelled, root)
+        hint = " (vmmr label groups such frames, and detector.kind dpm trains a detector on them)"
+        raise _unexpected(root, f"no photo lies in a class folder{hint if loose else ''}")
+    return assemble(loose, unlabelled, root, "a folder of frames")
+
+
+def _makes(labels: set[str]) -> dict[str, str]:
+    """If the classes are named as in VMMRdb, but for one in ten."""
+    classes = labels.difference(UNKNOWN_LABELS)
+    makes = {label: match[1] for label in classes if (match := _VMMRDB.fullmatch(label))}
+    return makes if len(makes) >= 0.9 * len(classes) else {}
 
 
 def _split_folders(root: Path) -> dict[Path, str]:
@@ -79,7 +96,6 @@ def _unexpected(folder: Path, fault: str) -> DatasetError:
     tables = " or ".join(name for name in listing.others if name.lower().endswith(".csv"))
     return DatasetError(
         f"{folder} is not a dataset that vmmr reads: {fault}. Found {found or 'nothing'}. "
-        "Expected a folder per class, with or without train/ and test/ above, a CSV file with "
-        "the columns path and label, YOLO's data.yaml or COCO's JSON files."
+        + EXPECTED
         + (f" To use {tables}, give that file." if tables else "")
     )

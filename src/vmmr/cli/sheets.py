@@ -1,0 +1,67 @@
+"""What `vmmr label` writes: a dataset, a contact sheet for each group, and a file of names."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from vmmr.cli.batches import in_batches
+from vmmr.data.boxes import Box
+from vmmr.data.layouts.table import CORNERS, NAMES
+from vmmr.data.scan import load_crops
+from vmmr.report.cells import csv_file
+from vmmr.report.contact_sheet import SHOWN, contact_sheet
+
+_AGREED = 0.7  # the share of a group that must get one label for it to be filled in
+_FIRST_LINE = 2
+
+
+class Found(NamedTuple):
+    path: str
+    photo: str
+    box: Box
+    suggested: str
+
+
+def write_groups(out: Path, vehicles: list[Found], groups: list[np.ndarray]) -> None:
+    """`groups` has the places of each one's vehicles, the most typical first."""
+    members = [[vehicles[row] for row in rows] for rows in groups]
+    starts = _FIRST_LINE + np.cumsum([0, *map(len, members)])
+    (out / "sheets").mkdir()
+
+    def draw(numbers: Sequence[int]) -> list[int]:
+        return [
+            _write_sheet(out, number + 1, members[number], starts[number]) for number in numbers
+        ]
+
+    in_batches("Drawing the sheets", range(len(members)), draw)
+    with (
+        csv_file(out / "labels.csv", ["path", "label", "sheet", *CORNERS, "suggested"]) as dataset,
+        csv_file(out / NAMES, ["sheet", "label", "photos", "suggested", "agreeing"]) as names,
+    ):
+        for sheet, own in enumerate(members, 1):
+            for each in own:
+                dataset.write(
+                    each._asdict() | dict(zip(CORNERS, each.box, strict=True), sheet=sheet)
+                )
+            row = {"sheet": sheet, "photos": len(own)}
+            for label, votes in Counter(filter(None, (each.suggested for each in own))).most_common(
+                1
+            ):
+                filled = label if votes >= _AGREED * len(own) else ""
+                row |= {"suggested": label, "agreeing": votes, "label": filled}  # type: ignore[dict-item]
+            names.write(row)
+
+
+def _write_sheet(out: Path, number: int, own: list[Found], line: int) -> int:
+    """A large group shows an even sample, down to its least typical vehicle."""
+    places = np.unique(np.linspace(0, len(own) - 1, SHOWN).round().astype(int))
+    shown = f", {len(places)} shown" if len(places) < len(own) else ""
+    picture = contact_sheet(
+        f"Sheet {number}: {len(own)} vehicles{shown}",
+        load_crops(own[place][:3] for place in places),
+        [f"line {line + place}  {own[place].suggested}"[:34] for place in places],
+    )
+    return (out / "sheets" / f"{number:03}.jpg").write_bytes(picture)

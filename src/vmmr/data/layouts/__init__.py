@@ -1,0 +1,1 @@
+"""A reader for each layout of dataset. All give the same rows."""

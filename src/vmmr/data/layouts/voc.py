@@ -1,0 +1,80 @@
+"""PASCAL VOC: an XML file for each photo, in Annotations/ or beside it."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+
+from vmmr.data.boxes import from_inclusive
+from vmmr.data.labels import clean_label
+from vmmr.data.listing import list_folder
+from vmmr.data.rows import SPLITS, Dataset, Row, assemble
+from vmmr.errors import DatasetError
+from vmmr.text import read_text
+
+_LIMIT_MB = 50
+_EDGES = ("xmin", "ymin", "xmax", "ymax")
+
+
+def read_voc(root: Path) -> Dataset | None:
+    """The splits are ImageSets/Main's lists, or else folders."""
+    places = {root: ""} | {root / n: SPLITS.get(n.lower()) for n in list_folder(root).folders}
+    rows, unlabelled = [], 0
+    for place, split in places.items():
+        if split is None:
+            continue
+        annotations, folder = _inside(place, "annotations"), _inside(place, "jpegimages", "images")
+        files = [name for name in list_folder(annotations).others if name.lower().endswith(".xml")]
+        if not files or b"<annotation" not in (annotations / files[0]).read_bytes()[:4000]:
+            continue
+        photos, listed = {Path(n).stem: n for n in list_folder(folder).photos}, _lists(place)
+        unlabelled += len(photos.keys() - {name[:-4] for name in files})
+        for name in files:
+            own = split or listed.get(name[:-4], "train")
+            rows += _rows(annotations / name, folder, photos, own)
+    return assemble(rows, unlabelled, root, "PASCAL VOC") if rows else None
+
+
+def _inside(folder: Path, *names: str) -> Path:
+    return next((folder / n for n in list_folder(folder).folders if n.lower() in names), folder)
+
+
+def _lists(root: Path) -> dict[str, str]:
+    folder, splits = _inside(_inside(root, "imagesets"), "main"), {}
+    lists = {name.lower().removesuffix(".txt"): name for name in list_folder(folder).others}
+    # Training last: a list that repeats it then holds no photo of its own.
+    for name in sorted(lists.keys() & SPLITS, key=lambda name: (SPLITS[name] == "train", name)):
+        lines = read_text(folder / lists[name], limit_mb=_LIMIT_MB).splitlines()
+        splits |= dict.fromkeys(map(str.strip, lines), SPLITS[name])
+    return splits
+
+
+def _rows(path: Path, folder: Path, photos: dict[str, str], split: str) -> list[Row]:
+    """The photo is the one named like the file, since `filename` seldom follows a renaming."""
+    try:
+        if path.stat().st_size > _LIMIT_MB * 2**20:
+            raise ValueError(f"it is larger than the limit of {_LIMIT_MB} MB")
+        tree = ElementTree.parse(path)
+        given = tree.findtext("filename", "").strip().replace("\\", "/").rpartition("/")[2]
+        photo = photos.get(path.stem) or photos.get(Path(given).stem) or given or f"{path.stem}.jpg"
+        width, height = (int(float(tree.findtext(f"size/{n}") or 0)) for n in ("width", "height"))
+        size = (width, height) if width and height else None
+        frame = Row(f"{folder}/{photo}", "", split, measured_on=size)
+        return [_vehicle(each, frame) for each in tree.findall("object")] or [frame]
+    except (ElementTree.ParseError, ValueError, LookupError, OverflowError) as error:
+        raise DatasetError(
+            f"{path} is not an annotation of PASCAL VOC: {error}. Expected each <object> to have "
+            f"a <name>, and a <bndbox> with {', '.join(_EDGES)}."
+        ) from None
+
+
+def _vehicle(element: ElementTree.Element, frame: Row) -> Row:
+    """Only the object's own children count: a <part> has a name and a box too."""
+
+    def text(name: str) -> str:
+        return element.findtext(name, "").strip()
+
+    if lacking := [name for name in ("name", *(f"bndbox/{e}" for e in _EDGES)) if not text(name)]:
+        raise ValueError(f"an object lacks {lacking[0]}")
+    box = from_inclusive(text(f"bndbox/{edge}").replace(",", ".") for edge in _EDGES)
+    label = "" if text("difficult").lower() in ("1", "true") else clean_label(text("name"))
+    view = text("pose").lower().replace("unspecified", "")
+    return frame._replace(label=label, box=box, view=view)
