@@ -4,6 +4,7 @@ import csv
 import dataclasses
 import io
 import json
+import re
 import sys
 
 import pytest
@@ -75,3 +76,21 @@ def test_prediction_loads_nothing_that_only_training_needs(trained):
     code = "import sys, vmmr; vmmr.load(sys.argv[1]).classify(sys.argv[2]); print(*sys.modules)"
     loaded = trained.run(sys.executable, "-c", code, trained.model, CAR).out.split()
     assert {"snakemake", "pandas", "sklearn", "matplotlib", "jinja2"}.isdisjoint(loaded)
+
+
+def test_against_lists_the_classes_that_got_better_and_worse(project, trained):
+    swapped = {"208": "=1+1", "=1+1": "208"}
+    rows = [
+        row | {"label": swapped.get(row["label"], row["label"]), "make": ""} for row in project.rows
+    ]
+    project.write_rows(rows)
+    project.train()
+    for table, kept, changed in (
+        (project.table, "Worse", "Better"),
+        (trained.table, "Better", "Worse"),
+    ):
+        out = project.vmmr("evaluate", project.model, table, "--against", trained.model).out
+        listed = out.partition(f"{changed}: ")[2].partition(kept)[0]
+        assert re.search(r"(0 to [34]|[34] to 0) +of 4 +208\n", listed)
+        assert "=1+1" in listed
+        assert "Difference, in points" in out

@@ -21,6 +21,10 @@ class ImageError(VmmrError):
     """A picture that cannot be used. Other pictures are unaffected."""
 
 
+class VideoError(VmmrError):
+    """A video or a stream that cannot be read, or not to its end."""
+
+
 class CacheError(VmmrError):
     """A file in the cache that is not as it was written."""
 

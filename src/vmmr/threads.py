@@ -1,6 +1,8 @@
 """Spreading work over threads without letting their number change the result."""
 
 import os
+import queue
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -30,6 +32,28 @@ def in_order(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def as_they_come(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Iterator[Result]:
+    """`in_order` for items that are waited for: no result waits for the items after it."""
+    pending: queue.Queue[Future[Result] | BaseException | None] = queue.Queue(4 * threads)
+
+    def feed() -> None:
+        try:
+            for item in items:
+                pending.put(pool.submit(function, item))
+            pending.put(None)
+        except Exception as error:
+            pending.put(error)
+
+    with ThreadPoolExecutor(threads) as pool:
+        threading.Thread(target=feed, daemon=True).start()
+        while (following := pending.get()) is not None:
+            if isinstance(following, BaseException):
+                raise following
+            yield following.result()
 
 
 def spans(count: int, length: int) -> list[slice]:

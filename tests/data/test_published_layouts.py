@@ -61,10 +61,11 @@ def test_stanford_cars_with_its_real_devkit(shared, tmp_path, place):
     dataset = read_dataset(tmp_path)
     assert dataset == read_dataset(tmp_path / "devkit" / "cars_train_annos.mat")
     assert (dataset.layout, len(dataset.rows)) == ("Stanford Cars", 8145)
-    assert [row[:5] for row in dataset.rows[:2]] == [
-        (f"{tmp_path}/cars_test/cars_test/00001.jpg", "smart fortwo Convertible 2012", "test", (0, 0, 640, 480), "smart"),
-        (f"{tmp_path}/cars_train/00001.jpg", "Audi TTS Coupe 2012", "train", (38, 115, 569, 375), "Audi"),
-    ]  # fmt: skip
+    tested, first = dataset.rows[:2]
+    assert tested.path == f"{tmp_path}/cars_test/cars_test/00001.jpg"
+    assert tested[1:5] == ("smart fortwo Convertible 2012", "test", (0, 0, 640, 480), "smart")
+    assert first.path == f"{tmp_path}/cars_train/00001.jpg"
+    assert first[1:5] == ("Audi TTS Coupe 2012", "train", (38, 115, 569, 375), "Audi")
     makes = {row.make for row in dataset.rows}
     assert (len({row.label for row in dataset.rows}), len(makes)) == (196, 49)
     assert {"AM General", "Aston Martin", "Land Rover", "Rolls-Royce"} < makes

@@ -10,6 +10,8 @@ from typing import Annotated
 import typer
 
 from vmmr.errors import ModelError, SettingsError, VmmrError, explain
+from vmmr.extras import require
+from vmmr.video.names import redacted
 
 app = typer.Typer(
     help="Vehicle make and model recognition that you train on your own photos.",
@@ -64,7 +66,13 @@ def train(
 @app.command()
 def predict(
     model: ModelPath,
-    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Photos or folders.")],
+    inputs: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="INPUT...",
+            help="Photos, videos, folders, a stream's URL, or - for paths on standard input.",
+        ),
+    ],
     crops: Annotated[bool, typer.Option("--crops", help="Each picture is one vehicle.")] = False,
     form: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.table,
     expect: Annotated[
@@ -73,14 +81,30 @@ def predict(
     ] = None,
     draw: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Save the photos with boxes and labels.", file_okay=False),
+        typer.Option(metavar="DIR", help="Save the inputs with boxes and labels.", file_okay=False),
+    ] = None,
+    save: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Save each vehicle's crop, as a dataset.", file_okay=False
+        ),
+    ] = None,
+    roi: Annotated[
+        str | None,
+        typer.Option(metavar="X1,Y1,X2,Y2", help="Search only here: pixels, or fractions."),
+    ] = None,
+    rate: Annotated[
+        float | None,
+        typer.Option(metavar="N", min=0.1, max=1000, help="Look at no more frames a second."),
     ] = None,
 ) -> None:
-    """Find and name the vehicles in photos."""
-    from vmmr.cli.predict import predict_all
+    """Find and name the vehicles in photos, videos and streams."""
+    from vmmr.cli.predict import Options, predict_all
+    from vmmr.data.boxes import Region
 
-    done = predict_all(model, inputs, crops=crops, form=form, expect=expect, draw=draw)
-    raise typer.Exit(0 if done else 1)
+    region = None if roi is None else Region.parse(roi)
+    options = Options(crops, form, expect, region, rate, draw, save)
+    raise typer.Exit(predict_all(model, inputs, options))
 
 
 @app.command()
@@ -93,11 +117,28 @@ def evaluate(
             "--frames/--crops", help="What photos without a box are. Default: as in training."
         ),
     ] = None,
+    against: Annotated[
+        Path | None,
+        typer.Option(metavar="OLD", help="Another model: list the classes that differ."),
+    ] = None,
 ) -> None:
     """Score a model on a dataset's test rows, or on all its rows if it has none."""
     from vmmr.cli.evaluate import evaluate_on
 
-    raise typer.Exit(0 if evaluate_on(model, dataset, frames=frames) else 1)
+    raise typer.Exit(0 if evaluate_on(model, dataset, frames=frames, against=against) else 1)
+
+
+@app.command()
+def serve(
+    model: ModelPath,
+    host: Annotated[str, typer.Option(help="Any but loopback needs VMMR_TOKEN.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
+) -> None:
+    """Answer over HTTP: POST /predict, and a page at /."""
+    require("serve", "vmmr serve", "fastapi", "uvicorn", "python_multipart", "prometheus_client")
+    from vmmr.cli.serve import serve_model
+
+    serve_model(model, host, port)
 
 
 @app.command()
@@ -152,5 +193,5 @@ def main() -> None:
     try:
         app()
     except (VmmrError, OSError) as error:
-        print(f"Error: {explain(error)}", file=sys.stderr)
+        print(f"Error: {redacted(explain(error))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, SettingsError | ModelError) else 1)

@@ -7,6 +7,7 @@ import numpy as np
 
 import vmmr
 from vmmr.classify.metrics import measure
+from vmmr.cli.against import compared
 from vmmr.cli.batches import checked, in_batches
 from vmmr.data.boxes import cut
 from vmmr.data.columns import Table
@@ -25,9 +26,10 @@ from vmmr.report.progress import warn_of_problems
 from vmmr.report.text import describe_figures, describe_frames
 
 
-def evaluate_on(path: Path, source: Path, *, frames: bool | None) -> bool:
+def evaluate_on(path: Path, source: Path, *, frames: bool | None, against: Path | None) -> bool:
     """Whether every row could be scored. `frames` says whether photos without a box are frames."""
     model, dataset = vmmr.load(path), read_dataset(source)
+    old = vmmr.load(against) if against else None
     tested = [row for row in dataset.rows if row.split == "test"]
     dataset = dataclasses.replace(dataset, rows=tested or dataset.rows)
     found = checked(dataset)
@@ -37,14 +39,23 @@ def evaluate_on(path: Path, source: Path, *, frames: bool | None) -> bool:
     warn_of_problems(table.problems)
 
     seen = np.isin(fingerprints(table.photos), model.stored.trained_on).sum()
+    figures, said = _classified(model.classifier, table) if model.classifier else ([], [])
     lines = [
         f"Scored on {len(table.labels)} {'test ' if tested else ''}vehicles. "
         f"The model was trained on the photos of {seen} of them.",
-        *(_classified(model.classifier, table) if model.classifier else []),
+        *figures,
         *(_detected(model, found) if model.detector else []),
         *notes_on_rows(model, table),
-        f"Model:  {path}",
     ]
+    if old:
+        seen = np.isin(fingerprints(table.photos), old.stored.trained_on).sum()
+        lines.append(f"\nAgainst {against}, which was trained on the photos of {seen} of them:")
+        if said and old.classifier:
+            before = _classified(old.classifier, table)[1]
+            lines += compared(table.labels, said, before, {*model.classes, *old.classes})
+        if old.detector and (found_by_old := _detected(old, found)):
+            lines += [f"The old model. {found_by_old[0]}", *found_by_old[1:]]
+    lines.append(f"Model:  {path}")
     if (report := path.with_name("report.html")).exists():
         lines.append(f"Report: {report} (of its training)")
     print("\n".join(lines))
@@ -66,13 +77,15 @@ def _boxed(model: Recognizer, table: Table) -> Table:
     return table
 
 
-def _classified(classifier: Classifier, table: Table) -> list[str]:
+def _classified(classifier: Classifier, table: Table) -> tuple[list[str], list[str]]:
+    """The figures in words, and each vehicle's label."""
     sources = list(zip(table.paths, table.photos, table.boxes, strict=True))
     scores = in_batches(
         "Scoring", sources, lambda some: list(map(classifier.score, load_crops(some)))
     )
     answers, outputs = classifier.answer(np.concatenate(scores))
-    return describe_figures(measure(answers, outputs.first, classifier.targets(table.labels)))
+    figures = measure(answers, outputs.first, classifier.targets(table.labels))
+    return describe_figures(figures), [classifier.labels[label] for label in answers.label]
 
 
 def _detected(model: Recognizer, found: Scan) -> list[str]:

@@ -11,6 +11,7 @@ from vmmr.classify.grouping import Whitening, group, usual_groups
 from vmmr.cli.batches import checked, in_batches
 from vmmr.cli.sheets import Found, write_groups
 from vmmr.config.settings import Settings
+from vmmr.data.boxes import Box
 from vmmr.data.dataset import Dataset, Row
 from vmmr.data.listing import photos_under
 from vmmr.data.scan import Crop, load_crops, load_frame
@@ -25,6 +26,8 @@ from vmmr.methods.llc import Describer
 from vmmr.recognizer.recognizer import Recognizer
 from vmmr.report.progress import warn_of_problems
 from vmmr.threads import usable_cores
+
+Source = tuple[str, str, Box]  # as `load_crops` takes it
 
 _SAMPLED = 2000  # vehicles that give the words and the whitening
 
@@ -76,8 +79,8 @@ def _finder(model: Recognizer | None) -> _Finder:
     return _Finder(NetworkDetector(export_network(Settings().detector.network)), SURE)
 
 
-def _vehicles(frames: list[Crop], finder: _Finder) -> list[tuple]:
-    def search(some: Sequence[Crop]) -> list[list[tuple]]:
+def _vehicles(frames: list[Crop], finder: _Finder) -> list[Source]:
+    def search(some: Sequence[Crop]) -> list[list[Source]]:
         found = (finder.detect(load_frame(each.path, each.photo)) for each in some)
         return [
             [(frame.path, frame.photo, box) for box in prominent(detections.above(finder.least))]
@@ -87,7 +90,7 @@ def _vehicles(frames: list[Crop], finder: _Finder) -> list[tuple]:
     return [source for each in in_batches("Finding vehicles", frames, search) for source in each]
 
 
-def _describe(sources: list[tuple], model: Recognizer | None) -> tuple[np.ndarray, list[str]]:
+def _describe(sources: list[Source], model: Recognizer | None) -> tuple[np.ndarray, list[str]]:
     """Each vehicle as a point, and the model's label for it if that is a known class."""
     classifier, some = model and model.classifier, sources[:: -(-len(sources) // _SAMPLED)]
     # A model's words were learnt from its own classes, and serve as well for new ones.
@@ -99,12 +102,12 @@ def _describe(sources: list[tuple], model: Recognizer | None) -> tuple[np.ndarra
         dict(zip(some, sampled, strict=True)),
     )
 
-    def describe(batch: Sequence[tuple]) -> list[tuple[np.ndarray, str]]:
+    def describe(batch: Sequence[Source]) -> list[tuple[np.ndarray, str]]:
         codes, labels = [], []
         for source, crop in zip(batch, load_crops(batch), strict=True):
             codes.append(known[source] if source in known else code(crop))
             scores = classifier and classifier.score(crop, codes[-1] if own else None)
-            vehicle = classifier and classifier.vehicle(scores, crop.shape)  # type: ignore[arg-type]
+            vehicle = classifier and classifier.vehicle(scores, source[2])  # type: ignore[arg-type]
             labels.append(vehicle.label if vehicle and vehicle.known else "")
         return list(zip(whiten(np.array(codes)), labels, strict=True))
 
@@ -112,11 +115,11 @@ def _describe(sources: list[tuple], model: Recognizer | None) -> tuple[np.ndarra
     return np.array(points), list(labels)
 
 
-def _learn_coder(sources: list[tuple]) -> Coder:
+def _learn_coder(sources: list[Source]) -> Coder:
     settings = Settings()
     describe, book, threads = Describer(settings), settings.codebook, usable_cores()
 
-    def draw(batch: Sequence[tuple]) -> list[np.ndarray]:
+    def draw(batch: Sequence[Source]) -> list[np.ndarray]:
         rng, found = np.random.default_rng(0), (describe(crop)[0] for crop in load_crops(batch))
         return [rng.permutation(each)[: book.sample // len(sources)].copy() for each in found]
 

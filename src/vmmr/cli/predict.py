@@ -1,136 +1,117 @@
-"""`vmmr predict`: an answer for each photo, in the order given."""
+"""`vmmr predict`: an answer for each photo and each pass in a video, in the order given."""
 
-import json
+import os
 import sys
-from collections.abc import Callable
-from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 
 import vmmr
-from vmmr.cli.draw import drawn, save_new
-from vmmr.data.boxes import Box, cut
-from vmmr.data.images import find_images, read_image
+from vmmr.cli.inputs import Input, expand
+from vmmr.cli.printing import Line, printer
+from vmmr.cli.saving import Crops, as_jpeg, save_new
+from vmmr.data.boxes import Region, cut
+from vmmr.data.images import read_image
 from vmmr.errors import ImageError
 from vmmr.recognizer.recognizer import Recognizer
-from vmmr.report.cells import CsvWriter
+from vmmr.report.drawing import with_vehicles
 from vmmr.report.notes import NO_DETECTOR
 from vmmr.report.progress import progress_bar
-from vmmr.threads import in_order, usable_cores
-from vmmr.vehicle import Vehicle, Verdict
+from vmmr.threads import as_they_come, in_order, usable_cores
 
-Line = dict[str, Any]  # what `--format jsonl` prints for one input
-
-_CSV = ["source", "x1", "y1", "x2", "y2", "label", "known", "confidence", "best_class"]
-_CSV += ["make", "make_confidence", "type", "box_confidence"]
-_BOX = 21  # characters in the table
+_OF_A_PASS = ["track", "first_time", "last_time", "best_time"]
 
 
-def predict_all(
-    path: Path, inputs: list[Path], *, crops: bool, form: str, expect: str | None, draw: Path | None
-) -> bool:
-    """Whether every input could be read."""
+class Options(NamedTuple):
+    crops: bool
+    form: str
+    expect: str | None
+    region: Region | None
+    rate: float | None
+    draw: Path | None
+    save: Path | None
+
+
+class _Answer(NamedTuple):
+    input: Input
+    line: Line | None = None  # None for a video, which is read in its turn
+    drawn: bytes = b""
+    crops: tuple[np.ndarray, ...] = ()
+
+
+def predict_all(path: Path, given: list[str], options: Options) -> int:
+    """The exit status."""
+    inputs, piped = (
+        expand(given, [each for each in (options.draw, options.save) if each]),
+        "-" in given,
+    )
+    known = [] if piped else list(inputs)
     model = vmmr.load(path)
-    if not (crops or model.detector):
+    if not (options.crops or model.detector):
         print(NO_DETECTOR, file=sys.stderr)
-    sources = [pair for each in inputs for pair in _photos(each, draw)]
-    detecting = bool(model.detector) and not crops
-    show, failed = _printer(form, model, checking=expect is not None, boxes=detecting), False
-
-    def answer(source: Path) -> tuple[Line, bytes]:
-        if source.is_dir():
-            return {"source": str(source), "error": "the folder holds no photos."}, b""
-        try:
-            frame = read_image(source)
-        except ImageError as error:
-            return {"source": str(source), "error": str(error).removeprefix(f"{source}: ")}, b""
-        vehicles, verdicts = _examine(model, frame, expect, detecting=detecting)
-        found = [asdict(each) | _said(each, verdicts.get(each.box)) for each in vehicles]
-        return {"source": str(source), "vehicles": found}, drawn(frame, vehicles) if draw else b""
-
-    answers = in_order(answer, (source for source, _ in sources), usable_cores())
+    saved = Crops(options.save) if options.save else None
+    more = ["verdict", "nearest"] * (options.expect is not None) + ["crop"] * bool(saved)
+    more += _OF_A_PASS * (piped or any(each.is_video for each in known))
+    show = printer(
+        options.form, model.labels, more, boxes=bool(model.detector) and not options.crops
+    )
+    spread, failed = as_they_come if piped else in_order, False
+    answers = spread(
+        lambda each: _answer(model, each, options), chain(known, inputs), usable_cores()
+    )
     with progress_bar("Naming vehicles", animate=not sys.stdout.isatty()) as progress:
-        for done, (line, picture) in enumerate(answers):
-            if draw and picture:
-                save_new(draw, sources[done][1], picture)
-            show(line)
-            failed |= "error" in line
-            progress(done + 1, len(sources))
-    return not failed
+        for done, answer in enumerate(answers, 1):
+            if answer.line is not None:
+                show(_saved(answer, options.draw, saved))
+                failed |= "error" in answer.line
+            else:
+                from vmmr.cli.watch import Watch  # which loads the decoders
+
+                watch = Watch(model, answer.input, options, saved)
+                for line in watch.lines():
+                    show(line)
+                    failed |= "error" in line
+                if watch.signal:
+                    _leave(int(failed) if watch.live else 128 + watch.signal)
+            if len(known) > 1:
+                progress(done, len(known))
+    return int(failed)
 
 
-def _photos(given: Path, draw: Path | None) -> list[tuple[Path, Path]]:
-    """Each with its name from `given` on. What an earlier run drew there is no input."""
-    photos = find_images(given) if given.is_dir() else []
-    if (
-        draw
-        and (inside := draw.resolve()) != given.resolve()
-        and inside.is_relative_to(given.resolve())
-    ):
-        drawn_in = given / inside.relative_to(given.resolve())
-        photos = [photo for photo in photos if not photo.is_relative_to(drawn_in)]
-    return [(photo, photo.relative_to(given)) for photo in photos] or [(given, Path(given.name))]
+def _answer(model: Recognizer, given: Input, options: Options) -> _Answer:
+    if given.is_video:
+        return _Answer(given)
+    try:
+        if os.path.isdir(given.source):  # noqa: PTH112
+            raise ImageError("the folder holds no photos or videos.")
+        frame = read_image(given.source)
+        region = options.region.box(frame.shape[1::-1]) if options.region else None
+    except ImageError as error:
+        reason = str(error).removeprefix(f"{given.source}: ")
+        return _Answer(given, {"source": given.source, "error": reason})
+    looks = [model.look(frame, region)] if options.crops else model.search(frame, region)
+    return _Answer(
+        given,
+        {"source": given.source, "vehicles": model.as_json(looks, options.expect)},
+        as_jpeg(with_vehicles(frame, map(model.vehicle, looks))) if options.draw else b"",
+        tuple(cut(frame, look.box).copy() for look in looks if options.save),
+    )
 
 
-def _examine(
-    model: Recognizer, frame: np.ndarray, expect: str | None, *, detecting: bool
-) -> tuple[list[Vehicle], dict[Box, Verdict]]:
-    """The vehicles, and the verdict on each one's box if there is a claim."""
-    if expect is None:
-        return model.predict(frame) if detecting else [model.classify(frame)], {}
-    if not detecting:
-        verdict = model.verify(frame, expect)
-        return [verdict.vehicle], {verdict.vehicle.box: verdict}
-    vehicles = model.predict(frame)
-    return vehicles, {each.box: model.verify(cut(frame, each.box), expect) for each in vehicles}
+def _saved(answer: _Answer, draw: Path | None, saved: Crops | None) -> Line:
+    assert answer.line
+    name = answer.input.name
+    if draw and answer.drawn:
+        save_new(draw / name.with_suffix(".jpg"), answer.drawn)
+    for number, crop in enumerate(answer.crops if saved else ()):
+        vehicle = answer.line["vehicles"][number]
+        vehicle["crop"] = saved and saved.add(f"{name.stem}-{number + 1}", crop, vehicle)
+    return answer.line
 
 
-def _said(vehicle: Vehicle, verdict: Verdict | None) -> Line:
-    if verdict is None:
-        return {}
-    doubtful = vehicle.box_confidence is not None and vehicle.box_confidence < 0.5
-    return {"verdict": "cannot tell" if doubtful else verdict.answer, "nearest": verdict.nearest}
-
-
-def _printer(
-    form: str, model: Recognizer, *, checking: bool, boxes: bool
-) -> Callable[[Line], None]:
-    if form == "jsonl":
-        return lambda line: print(json.dumps(line))
-    if form == "csv":
-        writer = CsvWriter(sys.stdout, [*_CSV, *["verdict", "nearest"] * checking, "error"])
-        return lambda line: _print_csv(writer, line)
-    width = max(map(len, model.labels))
-    more = "VERDICT      " * checking + "BOX".ljust(_BOX) * boxes
-    print(f"{'LABEL':{width}}  CONFIDENCE  {more}SOURCE")
-    return lambda line: _print_table(width, line, checking=checking, boxes=boxes)
-
-
-def _print_csv(writer: CsvWriter, line: Line) -> None:
-    if not line.get("vehicles"):
-        writer.write(line)
-    for vehicle in line.get("vehicles", []):
-        box = dict(zip(("x1", "y1", "x2", "y2"), vehicle["box"], strict=True))
-        writer.write(line | vehicle | box | {"best_class": vehicle["candidates"][0]["label"]})
-
-
-def _print_table(width: int, line: Line, *, checking: bool, boxes: bool) -> None:
-    if "error" in line:
-        print(f"Error: {line['source']}: {line['error']}", file=sys.stderr)
-    elif not line["vehicles"]:
-        print(f"{'no vehicle':{width + 14 + 13 * checking + _BOX}}{line['source']}")
-    for vehicle in line.get("vehicles", []):
-        box = ",".join(map(str, vehicle["box"])).ljust(_BOX) * boxes
-        verdict = f"{vehicle['verdict']:13}" if "verdict" in vehicle else ""
-        remarks = [vehicle["type"]] if vehicle["type"] else []
-        if not vehicle["known"]:
-            remarks.append(f"most like {vehicle['candidates'][0]['label']}")
-            if vehicle["make"]:
-                remarks.append(f"make {vehicle['make']} {vehicle['make_confidence']:.0%}")
-        if vehicle.get("nearest"):
-            remarks.append(f"no such class; the nearest name is {vehicle['nearest']}")
-        aside = f"  ({', '.join(remarks)})" if remarks else ""
-        start = f"{vehicle['label']:{width}}  {vehicle['confidence']:10.1%}"
-        print(f"{start}  {verdict}{box}{line['source']}{aside}")
+def _leave(status: int) -> NoReturn:
+    """At once, since a thread may be waiting in a library for a camera or for standard input."""
+    sys.stdout.flush()
+    os._exit(status)

@@ -46,16 +46,22 @@ def list_folder(folder: Path) -> Listing:
     return listing
 
 
-def photos_under(folder: Path, above: tuple[Path, ...] = ()) -> list[str]:
-    """The photos at any depth. `above` holds the resolved folders that led here."""
+def photos_under(
+    folder: Path, above: tuple[Path, ...] = (), also: tuple[str, ...] = ()
+) -> list[str]:
+    """The photos at any depth, and the files that end in one of `also`.
+
+    `above` holds the resolved folders that led here.
+    """
     real = Path(os.path.realpath(folder))
     if any(ancestor.is_relative_to(real) for ancestor in above):
         return []  # A link that leads back up.
     listing = list_folder(folder)
     prefix = f"{folder}{os.sep}"
-    photos = [prefix + name for name in listing.photos]
+    more = [name for name in listing.others if name.lower().endswith(also)]
+    photos = [prefix + name for name in listing.photos + more]
     for name in listing.folders:
-        photos += photos_under(folder / name, (*above, real))
+        photos += photos_under(folder / name, (*above, real), also)
     return photos
 
 

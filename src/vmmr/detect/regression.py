@@ -38,6 +38,7 @@ class Regression:
     def __call__(self, components: np.ndarray, rows: np.ndarray, moves: np.ndarray) -> np.ndarray:
         """(n, 4) offsets."""
         moved = np.einsum("npa,npak->nk", moves, self.moves[components])
+        components = np.ascontiguousarray(components)  # or the kernel is compiled twice
         return _products(rows, components, self.weights) + moved + self.bias[components]
 
 

@@ -9,6 +9,7 @@ from vmmr.classify.decision import Answers, decide, make_shares, number_makes
 from vmmr.classify.held_out import EXTRA_COLUMNS, PLAIN_OFFSET, VEHICLE
 from vmmr.classify.logistic import logistic
 from vmmr.classify.mlp import Outputs
+from vmmr.data.boxes import Box
 from vmmr.data.labels import UNKNOWN_LABELS, composed, is_among
 from vmmr.errors import nearest_name
 from vmmr.methods.choice import coder_of
@@ -31,8 +32,8 @@ class Classifier:
             is_among(self.types.classes if self.types else [], self.settings.types.heavy), bool
         )
 
-    def verify(self, image: np.ndarray, label: str) -> Verdict:
-        vehicle, answers, first = self._examine(self.score(image), image.shape)
+    def verdict(self, scores: np.ndarray, box: Box, label: str) -> Verdict:
+        vehicle, answers, first = self._examine(scores, box)
         number = int(self.targets([label])[0])
         if number >= len(self.classes):
             return Verdict("cannot tell", label, nearest_name(label, self.classes), vehicle)
@@ -68,18 +69,16 @@ class Classifier:
     def best_class(self, scores: np.ndarray) -> str:
         return self.classes[scores[0, : len(self.classes)].argmax()]
 
-    def vehicle(self, scores: np.ndarray, shape: tuple[int, ...]) -> Vehicle:
-        """All that follows from the `score` of a crop of this shape."""
-        return self._examine(scores, shape)[0]
+    def vehicle(self, scores: np.ndarray, box: Box) -> Vehicle:
+        """All that follows from the `score` of the crop in `box`."""
+        return self._examine(scores, box)[0]
 
     def targets(self, labels: Iterable[str]) -> np.ndarray:
         """Each label's place in `self.labels`. A class that was not taught is unknown."""
         unknown = len(self.classes) + PLAIN_OFFSET
         return np.array([self._numbers.get(composed(name), unknown) for name in labels], np.int64)
 
-    def _examine(
-        self, scores: np.ndarray, shape: tuple[int, ...]
-    ) -> tuple[Vehicle, Answers, np.ndarray]:
+    def _examine(self, scores: np.ndarray, box: Box) -> tuple[Vehicle, Answers, np.ndarray]:
         answers, outputs = self.answer(scores)
         first, label = outputs.first[0], int(answers.label[0])
         ranked = np.argsort(-scores[0, : len(self.classes)], kind="stable")[:CANDIDATES]
@@ -88,7 +87,7 @@ class Classifier:
         odds = np.minimum.accumulate(shares[ranked]) * answers.known_odds[0]
         make, make_confidence = self._make(answers, shares)
         vehicle = Vehicle(
-            box=(0, 0, shape[1], shape[0]),
+            box=box,
             box_confidence=None,
             label=self.labels[label],
             known=label < len(self.classes),

@@ -79,7 +79,7 @@ def _per_second(timing: Timing, outcome: Outcome) -> float:
     found = (
         [len(each.above(outcome.model.threshold).boxes) for each in survey.found] if survey else []
     )
-    vehicles = max(np.mean(found), 1) if found else 1
+    vehicles = max(sum(found) / len(found), 1) if found else 1
     return 1000 / np.nansum([timing.detect, vehicles * timing.classify])
 
 

@@ -38,7 +38,7 @@ def _inside(folder: Path, *names: str) -> Path:
 
 
 def _lists(root: Path) -> dict[str, str]:
-    folder, splits = _inside(_inside(root, "imagesets"), "main"), {}
+    folder, splits = _inside(_inside(root, "imagesets"), "main"), dict[str, str]()
     lists = {name.lower().removesuffix(".txt"): name for name in list_folder(folder).others}
     # Training last: a list that repeats it then holds no photo of its own.
     for name in sorted(lists.keys() & SPLITS, key=lambda name: (SPLITS[name] == "train", name)):

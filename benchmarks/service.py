@@ -1,0 +1,108 @@
+"""The service under eight clients, beside the library on two threads, and over many requests.
+
+python -m benchmarks.service MODEL [--requests 20000]
+"""
+
+import argparse
+import http.client
+import json
+import re
+import statistics
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import cv2
+import psutil
+
+import vmmr
+from benchmarks.measure import PHOTOS, print_table, timed
+from vmmr.data.images import decode, find_images
+
+_CLIENTS, _ROUNDS = 8, 5
+
+
+@contextmanager
+def serving(model: Path, **options: Any) -> Iterator[tuple[int, psutil.Popen]]:
+    """`vmmr serve` on a free port of loopback."""
+    command = [sys.executable, "-m", "vmmr", "serve", model, "--port", "0"]
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True, **options) as process:
+        try:
+            found = (re.search(r"at http://.*:(\d+)/$", line) for line in process.stderr)
+            yield int(next(filter(None, found))[1]), process
+        finally:
+            process.terminate()
+
+
+def call_all(port: int, bodies: Sequence[bytes]) -> list[tuple[int, bytes, float]]:
+    """The status, the answer and the seconds of each, in order."""
+
+    def client(first: int) -> list[tuple[int, bytes, float]]:
+        found = []
+        with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
+            for body in bodies[first::_CLIENTS]:
+                start = time.perf_counter()
+                connection.request("POST", "/predict", body)
+                response = connection.getresponse()
+                found.append((response.status, response.read(), time.perf_counter() - start))
+        return found
+
+    shares = list(ThreadPoolExecutor(_CLIENTS).map(client, range(_CLIENTS)))
+    return [shares[number % _CLIENTS][number // _CLIENTS] for number in range(len(bodies))]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("--requests", type=int, default=20_000)
+    arguments = parser.parse_args()
+    cv2.setNumThreads(1)
+    model = vmmr.load(arguments.model)
+    photos = [path.read_bytes() for path in find_images(PHOTOS / "frontal/images")]
+
+    def by_library() -> list[Any]:
+        return list(ThreadPoolExecutor(2).map(lambda p: model.predict(decode(p, "")), photos))
+
+    expected = [json.loads(json.dumps(model.as_json(model.search(decode(p, ""))))) for p in photos]
+    with serving(arguments.model) as (port, process):
+        rounds = [
+            (timed(by_library)[0], *timed(lambda: call_all(port, photos))) for _ in range(_ROUNDS)
+        ]
+        library, service = (len(photos) * _ROUNDS / sum(each[i] for each in rounds) for i in (0, 1))
+        times = [1000 * call[2] for each in rounds for call in each[2]]
+        bad = [b"", b"<html>", photos[0][:3000]]
+        bodies = [
+            photos[i % len(photos)] if i % 10 else bad[i % 3] for i in range(arguments.requests)
+        ]
+        before = process.memory_info().rss / 1e6
+        calls = call_all(port, bodies)
+        after = process.memory_info().rss / 1e6
+    same = sum(
+        json.loads(c[1]).get("vehicles") == expected[i % len(photos)] for i, c in enumerate(calls)
+    )
+    rows = [
+        (
+            "Frames a second",
+            f"{service:.0f}, or {service / library:.0%} of the library's {library:.0f}",
+        ),
+        (
+            "Median and p99",
+            f"{statistics.median(times):.0f} and {statistics.quantiles(times, n=100)[-1]:.0f} ms",
+        ),
+        (
+            f"{len(calls)} requests",
+            f"{dict(Counter(c[0] for c in calls))}; {same} as the library's",
+        ),
+        ("Memory before and after", f"{before:.0f} and {after:.0f} MB"),
+    ]
+    print_table(("The service", "Measured"), rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,41 @@
+"""`vmmr serve`: a model behind HTTP."""
+
+import os
+import signal
+import socket
+import sys
+from pathlib import Path
+
+import uvicorn
+from threadpoolctl import threadpool_limits
+
+import vmmr
+from vmmr.errors import SettingsError
+from vmmr.recognizer.warming import warm_up
+from vmmr.server.app import create_app
+from vmmr.server.guards import TOKEN, is_loopback
+from vmmr.threads import usable_cores
+
+
+def serve_model(path: Path, host: str, port: int) -> None:
+    token = os.environ.get(TOKEN, "").strip() or None
+    if not (token or is_loopback(host)):
+        raise SettingsError(
+            f"On {host or 'every address'}, other machines could call the service. Set the "
+            f"environment variable {TOKEN} to a long secret, which callers must then send."
+        )
+    model = vmmr.load(path)
+    warm_up(model)
+    threadpool_limits(1)
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise SettingsError(f"{error.strerror}. Choose another --host or --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # which its connections inherit
+    signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # a caller that hangs up must not end the service
+    app = create_app(model, token=token, threads=usable_cores())
+    place = f"[{host}]" if ":" in host else host
+    print(f"Serving {path} at http://{place}:{listener.getsockname()[1]}/", file=sys.stderr)
+    quiet = {"log_level": "warning", "access_log": False}
+    uvicorn.Server(uvicorn.Config(app, timeout_graceful_shutdown=10, **quiet)).run([listener])  # type: ignore[arg-type]

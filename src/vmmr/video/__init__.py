@@ -1,0 +1,1 @@
+"""From a video or a live stream to one answer for each vehicle that passes."""
