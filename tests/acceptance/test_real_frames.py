@@ -3,7 +3,7 @@
 import pytest
 
 import vmmr
-from benchmarks import frames
+from benchmarks import frames, labelling, video
 from benchmarks.measure import train
 
 pytestmark = pytest.mark.photos
@@ -14,12 +14,27 @@ def main_car_found(model, dataset):
     return frames.main_car_found(frames.detections(model.detector, scenes), scenes).value
 
 
-def test_frontal(shared, tmp_path):
-    run = train(shared / "frontal/labels.csv", tmp_path)
+@pytest.fixture(scope="module")
+def run(shared, tmp_path_factory):
+    return train(shared / "frontal/labels.csv", tmp_path_factory.mktemp("frontal"))
+
+
+def test_frontal(shared, run):
     model = vmmr.load(run.model)
     assert main_car_found(model, shared / "frontal/labels.csv") >= 0.99
     assert float(run.summary[0]["frame_accuracy"]) >= 0.97
     assert frames.false_vehicles(shared, model).value <= 0.02
+
+
+def test_made_clips_give_one_answer_for_each_car(shared, run, tmp_path):
+    scenes = frames.scenes_in(shared / "frontal/labels.csv", tested=True)[::8]
+    figures = video.judge(run.model, video.made_clip(tmp_path / "cars.mp4", scenes), scenes)
+    assert figures["One answer"].value >= 0.98
+    assert figures["Named rightly, by pass"].value >= figures["Named rightly, by frame"].value
+
+
+def test_naming_75_groups_labels_the_frames(shared, run, tmp_path):
+    assert labelling.purity(shared, tmp_path / "out", "--model", run.model).value >= 0.95
 
 
 def test_frontal_scaled_and_placed_anywhere(shared, tmp_path):

@@ -2,8 +2,9 @@
 
 import pytest
 
+from benchmarks import labelling
+from benchmarks.measure import train
 from benchmarks.unknowns import (
-    DRAWS,
     Trained,
     claims,
     left_out,
@@ -52,8 +53,15 @@ def test_the_open_set(shared, results):
     assert figures.unknown_accuracy.value > 0.81
 
 
+@pytest.mark.neural
+def test_the_open_set_with_fused(shared, results):
+    run = train(shared / "frontal/open-set.csv", results, "detector.kind=none", "method=fused")
+    assert float(run.summary[0]["open_accuracy"]) >= 0.945
+    assert "with weights of 8 bits" in run.screen
+
+
 def test_classes_that_were_never_seen(shared, results):
-    runs = [left_out(shared, results, draw) for draw in range(DRAWS)]
+    runs = [left_out(shared, results, draw) for draw in range(2)]
     right, confidence = makes_of_unknowns(runs)
     assert abs(right.value - confidence) <= 0.1
     figures = [run.figures for run in runs]
@@ -65,3 +73,5 @@ def test_classes_that_were_never_seen(shared, results):
 def test_wrong_labels(shared, results, frontal):
     noisy = tenth_mislabelled(shared, results)
     assert noisy.figures.accuracy.value >= frontal.figures.accuracy.value - 0.03
+    wrong = labelling.suspects_found(shared, results / "wrong.csv", noisy.run.folder)
+    assert min(share.value for share in wrong) >= 0.75

@@ -11,6 +11,7 @@ import pytest
 import vmmr
 from tests.project import Project, read_csv
 from vmmr.data.demo import design, draw_crop
+from vmmr.pipeline.plan import Plan
 
 pytestmark = pytest.mark.neural
 
@@ -50,13 +51,17 @@ def test_with_reuse_new_photos_cost_only_their_own_shard(fused, tmp_path):
     assert "new" in vmmr.load(project.model).classes
 
 
-@pytest.mark.parametrize(("listed", "asked"), [("gpu:a100:4", 2), ("(null)", 0)])
+@pytest.mark.parametrize(
+    ("listed", "asked"), [("gpu:a100:4", ["tuning", "regions"]), ("(null)", [])]
+)
 def test_tuning_asks_for_a_gpu_unless_the_cluster_has_none(fused, tmp_path, listed, asked):
     (sinfo := tmp_path / "sinfo").write_text(f"#!/bin/sh\necho '{listed}'\n")
     sinfo.chmod(0o755)
     env = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
-    dry = fused.copy(tmp_path / "p").train("method=coarse_to_fine", "--d3dag", env=env)
-    assert (dry.out + dry.err).count("gpu=1") == asked
+    project = fused.copy(tmp_path / "p")
+    project.train("method=coarse_to_fine", "-n", env=env)
+    plan = Plan(max(project.cache.glob("plans/*.zip"), key=os.path.getmtime))
+    assert [step.stage for step in plan.steps.values() if step.needs.gpus] == asked
 
 
 def test_coarse_to_fine_finds_a_planted_region(tmp_path):
@@ -86,4 +91,6 @@ def test_coarse_to_fine_finds_a_planted_region(tmp_path):
     assert 12 <= len(rows) <= 22
     assert f"cross-validated on {len(rows)} held-out training vehicles" in outcome.out
     assert all(row["best_class"] == row["true_label"] == row["path"].split("/")[0] for row in rows)
-    assert "tuning" not in project.train("photos", "method=cnn").jobs
+    dry = project.train("photos", "method=cnn", "-n")
+    assert "Turning" in dry.out + dry.err
+    assert "Fine-tuning" not in dry.out + dry.err

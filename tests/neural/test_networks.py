@@ -85,7 +85,7 @@ def test_tuning_draws_the_classes_apart(tiny, kind):
 
     start, pictures = load_backbone(tiny / kind, SIZE), [packed(c, WHOLE_VIEW, SIZE) for c in CROPS]
     before, options = contrast(start), {"rate": None, "jitter": 0, "seed": 0, "threads": 1}
-    tuned = fine_tune(start, pictures, np.arange(24) % 2, size=SIZE, epochs=14, **options)
+    tuned = fine_tune(start, pictures, np.arange(24) % 2, size=SIZE, epochs=10, **options)
     assert contrast(tuned) > 2 * before
     assert contrast(start) == before
 

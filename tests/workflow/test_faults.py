@@ -84,23 +84,26 @@ def test_two_runs_at_once_take_turns(project, trained):
 
 
 @pytest.mark.mounts
-@pytest.mark.parametrize("spare_kb", [0, 300, 6000])
-def test_a_full_disk_is_named_and_the_old_model_stays(project, trained, tmp_path, spare_kb):
+def test_a_full_disk_is_named_and_the_old_model_stays(project, tmp_path):
+    """It fills at the plan, in the first jobs, and in a later one."""
     train = shlex.join(project.training("preprocess.size=100"))
     script = f"""
         set -e
         mv results before && mkdir results && mount -t tmpfs -o size=500m full results
         cp -a before/. results
-        mount -o remount,size=$(($(df --output=used results | tail -1) + {spare_kb}))k results
-        if {train}; then exit 9; fi
-        cp results/gate/model.h5 after.h5
+        for spare in 0 300 6000; do
+            mount -o remount,size=$(($(df --output=used results | tail -1) + spare))k results
+            if {train} 2> said; then exit 9; fi
+            if grep Traceback said; then exit 8; fi
+            grep -m 1 "No space left on device" said
+            cmp results/gate/model.h5 before/gate/model.h5
+        done
         mount -o remount,size=500m results
         {train}
         cp results/gate/model.h5 resumed.h5
     """
     outcome = project.run("unshare", "--map-root-user", "--mount", "sh", "-c", script)
-    assert "No space left on device" in outcome.err
-    assert (project.folder / "after.h5").read_bytes() == trained.model.read_bytes()
+    assert outcome.out.count("No space left on device") == 3
     undisturbed = Project.drawn(tmp_path / "undisturbed")
     undisturbed.train("preprocess.size=100")
     assert (project.folder / "resumed.h5").read_bytes() == undisturbed.model.read_bytes()
