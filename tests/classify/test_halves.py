@@ -9,8 +9,10 @@ from sklearn.linear_model import Ridge
 from vmmr.classify import svm
 from vmmr.classify.codes import quantise_signed
 from vmmr.classify.first_stage import Half, fit_first_stage
-from vmmr.classify.metrics import paired_difference
+from vmmr.classify.metrics import Figures, Share, paired_difference
 from vmmr.methods.coarse_to_fine import find_views, warm_regions
+from vmmr.report.results import Result, TrialFigures, select
+from vmmr.report.timing import Timing
 
 TARGETS = np.arange(240) % 6
 CENTRES = np.random.default_rng(0).normal(size=(7, 256))
@@ -97,3 +99,11 @@ def test_the_search_goes_down_until_no_region_is_new():
         0, lambda level, _: lamps * (level == 0), lambda level, _: level + 1, 8
     )
     assert (views.parents.tolist(), levels) == ([-1, 0, 0], [0, 1, 1])
+
+
+def test_a_perfect_score_on_few_rows_is_not_selected_over_a_good_one_on_many():
+    def result(count, total):
+        figures = Figures(accuracy=Share(count, total))
+        return Result({"rows": total}, [TrialFigures(figures, figures, True)], Timing(), 0)
+
+    assert select([result(43, 43), result(298, 299)]) == 1

@@ -8,7 +8,7 @@ import numpy as np
 
 from vmmr.classify.decision import Answers, Rule, decide
 from vmmr.classify.held_out import PLAIN_OFFSET, HeldOut
-from vmmr.classify.metrics import Figures, measure, paired_difference
+from vmmr.classify.metrics import Figures, Share, measure, paired_difference
 from vmmr.classify.mlp import Outputs
 from vmmr.classify.suspects import suspects
 from vmmr.data.columns import Table
@@ -189,7 +189,9 @@ class Result:
 def select(results: list[Result]) -> int:
     """The setting with the best cross-validated accuracy, open accuracy and average precision.
 
-    Rows that differ only in a swept seed are judged together, so no seed is picked for its luck.
+    An accuracy counts by the low end of its interval, since a fine-tuned network is validated on
+    few rows. Rows that differ only in a swept seed are judged together, so that no seed is picked
+    for its luck.
     """
 
     def setting(result: Result) -> str:
@@ -197,9 +199,18 @@ def select(results: list[Result]) -> int:
 
     def merit(index: int) -> list[float]:
         alike = [result for result in results if setting(result) == setting(results[index])]
-        return [
-            np.nan_to_num([result.values(name, validated=True) for result in alike]).mean()
-            for name in ("accuracy", "open_accuracy", "cv_average_precision")
+        found = [
+            (
+                *map(_at_least, (s.validated.accuracy, s.validated.open_accuracy)),
+                s.frames.cv_average_precision,
+            )
+            for result in alike
+            for s in result.seeds
         ]
+        return np.nan_to_num(found).mean(axis=0).tolist()
 
     return max(range(len(results)), key=merit)
+
+
+def _at_least(share: Share) -> float:
+    return share.interval[0] if share.total else 0
