@@ -44,7 +44,7 @@ def excluding(tmp_path):
 def test_whole_photos(excluding, text):
     left = excluding(text)
     assert ([crop.path[-5:] for crop in left.crops], left.unnamed) == (["c.png"], [])
-    assert (left.excluded, left.strays) == (3, [])
+    assert (left.excluded, left.remarks) == (3, ())
 
 
 @pytest.mark.parametrize("x1", [0, -5])
@@ -52,7 +52,8 @@ def test_one_box_then_counts_neither_way(excluding, x1):
     left = excluding(f"path,x1,y1,x2,y2\np/b.png,{x1},0,10,10\ngone.png\nold.png")
     assert [crop.label for crop in left.crops if crop.boxed] == ["polo"]
     assert [(crop.label, crop.box) for crop in left.unnamed] == [("", (0, 0, 10, 10))]
-    assert (left.problems, left.strays) == ([], ["old.png"])
+    assert left.problems == []
+    assert left.remarks[0].endswith("1, such as old.png.")
 
 
 def test_a_header_alone_excludes_nothing(excluding):
@@ -62,3 +63,15 @@ def test_a_header_alone_excludes_nothing(excluding):
 def test_a_list_of_which_nothing_fits_is_an_error(excluding):
     with pytest.raises(DatasetError, match=r"nothing in it is a row of the dataset: not b\.png"):
         excluding("b.png")
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("path,xmin,ymin\np/b.png,0,0", "needs the columns x1"),
+        ('path,x1,y1,x2,y2\np/b.png,0,0,"1,300",9', "could be 1300"),
+    ],
+)
+def test_a_box_with_two_readings_is_refused(excluding, text, reason):
+    with pytest.raises(DatasetError, match=reason):
+        excluding(text)

@@ -159,3 +159,51 @@ def test_a_voc_file_that_is_at_fault_is_named(tmp_path, text, reason):
 def test_a_folder_with_one_table_is_that_table(tmp_path):
     write(tmp_path, {"gate.csv": "path,label\nimages/a.jpg,golf", "images/a.jpg": "", "x.csv": "a"})
     assert read_dataset(tmp_path) == read_dataset(tmp_path / "gate.csv")
+
+
+def test_a_table_beside_class_folders_is_said_to_be_unread(tmp_path):
+    write(tmp_path, {"gate.csv": "path,label\na/1.jpg,golf", "a/1.jpg": "", "b/1.jpg": ""})
+    (remark,) = read_dataset(tmp_path).remarks
+    assert "gate.csv is not read" in remark
+
+
+def test_a_box_without_a_label_beside_one_with_counts_neither_way(tmp_path):
+    lines = "a.jpg,golf,0,0,9,9\na.jpg,,20,0,29,9\nb.jpg,,0,0,9,9"
+    write(tmp_path, {"gate.csv": f"path,label,x1,y1,x2,y2\n{lines}"})
+    assert [(row.path[-5:], row.label) for row in read_dataset(tmp_path).rows] == [
+        ("a.jpg", "golf"),
+        ("a.jpg", ""),
+    ]
+
+
+def test_voc_gives_no_photo_the_boxes_of_a_missing_one(tmp_path):
+    files = {
+        "Annotations/old name.xml": VOC,
+        "Annotations/b.xml": VOC,
+        "JPEGImages/old name.jpg": "",
+    }
+    write(tmp_path, files | {"ImageSets/Main/test.txt": "JPEGImages/b.jpg"})
+    rows = [row for row in read_dataset(tmp_path).rows if row.label]
+    assert [(row.path.rpartition("/")[2], row.split) for row in rows] == [
+        ("b.jpg", "test"),
+        ("old name.jpg", "train"),
+    ]
+
+
+def test_yolo_reads_a_sibling_and_takes_no_unlabelled_split_for_empty_roads(tmp_path):
+    for name in ("day", "night"):
+        write(tmp_path / name, {"train/Images/a.jpg": "", "train/Labels/a.txt": "0 .5 .5 .2 .2"})
+    description = "{names: [car], train: [train/Images, ../night/train/Images], val: val}"
+    write(tmp_path / "day", {"data.yaml": description, "val/b.jpg": ""})
+    dataset = read_dataset(tmp_path / "day")
+    assert ([row.label for row in dataset.rows], dataset.unlabelled) == (["car", "car"], 1)
+
+
+@pytest.mark.parametrize("name", ["testset", "eval", "test_annotations"])
+def test_coco_finds_the_split_in_a_files_name(tmp_path, name):
+    content = (
+        '{"images": [{"id": 1, "file_name": "%s"}], "categories": [{"id": 1, "name": "car"}], '
+        '"annotations": [{"image_id": 1, "category_id": 1, "bbox": [0, 0, 9, 9]}]}'
+    )
+    write(tmp_path, {"latest_train.json": content % "a.jpg", f"{name}.json": content % "b.jpg"})
+    assert [row.split for row in read_dataset(tmp_path).rows] == ["train", "test"]

@@ -47,6 +47,9 @@ def _counts(scan: Scan, table: Table) -> Iterator[str]:
         yield f"Skipped, since they have no label: {scan.unlabelled}"
     if scan.columns:
         yield f"Other columns: {', '.join(scan.columns)}"
+    if empty := {crop.path for crop in scan.unnamed} - {crop.path for crop in crops}:
+        yield f"Frames without a vehicle: {len(empty)}"
+    yield from table.remarks
     yield f"Classes: {len(table.classes)}\n\n   TRAIN    TEST  LABEL"
     training, test = (Counter(table.labels[row] for row in each) for each in rows)
     for name in sorted(training | test):

@@ -63,7 +63,7 @@ def label_frames(
         out, [Found(*s, label) for s, label in zip(sources, suggested, strict=True)], members
     )
     print(
-        f"{len(sources)} vehicles in {len(scan.crops)} photos make {len(members)} groups.\n"
+        f"Photos: {len(scan.crops)}. Vehicles: {len(sources)}. Groups: {len(members)}.\n"
         f"Look at each picture in {out / 'sheets'}, and write its class in {out / 'names.csv'}.\n"
         f"Then: vmmr train {out}"
     )

@@ -15,7 +15,6 @@ from vmmr.report.cells import csv_file
 from vmmr.report.contact_sheet import SHOWN, contact_sheet
 
 _AGREED = 0.7  # the share of a group that must get one label for it to be filled in
-_FIRST_LINE = 2
 
 
 class Found(NamedTuple):
@@ -28,7 +27,7 @@ class Found(NamedTuple):
 def write_groups(out: Path, vehicles: list[Found], groups: list[np.ndarray]) -> None:
     """`groups` has the places of each one's vehicles, the most typical first."""
     members = [[vehicles[row] for row in rows] for rows in groups]
-    starts = _FIRST_LINE + np.cumsum([0, *map(len, members)])
+    starts = 1 + np.cumsum([0, *map(len, members)])
     (out / "sheets").mkdir()
 
     def draw(numbers: Sequence[int]) -> list[int]:
@@ -38,14 +37,15 @@ def write_groups(out: Path, vehicles: list[Found], groups: list[np.ndarray]) -> 
 
     in_batches("Drawing the sheets", range(len(members)), draw)
     with (
-        csv_file(out / "labels.csv", ["path", "label", "sheet", *CORNERS, "suggested"]) as dataset,
+        csv_file(
+            out / "labels.csv", ["path", "label", "sheet", "number", *CORNERS, "suggested"]
+        ) as dataset,
         csv_file(out / NAMES, ["sheet", "label", "photos", "suggested", "agreeing"]) as names,
     ):
         for sheet, own in enumerate(members, 1):
-            for each in own:
-                dataset.write(
-                    each._asdict() | dict(zip(CORNERS, each.box, strict=True), sheet=sheet)
-                )
+            for number, each in enumerate(own, starts[sheet - 1]):
+                corners = dict(zip(CORNERS, each.box, strict=True))
+                dataset.write(each._asdict() | corners | {"sheet": sheet, "number": number})
             row = {"sheet": sheet, "photos": len(own)}
             for label, votes in Counter(filter(None, (each.suggested for each in own))).most_common(
                 1
@@ -55,13 +55,13 @@ def write_groups(out: Path, vehicles: list[Found], groups: list[np.ndarray]) -> 
             names.write(row)
 
 
-def _write_sheet(out: Path, number: int, own: list[Found], line: int) -> int:
+def _write_sheet(out: Path, number: int, own: list[Found], first: int) -> int:
     """A large group shows an even sample, down to its least typical vehicle."""
     places = np.unique(np.linspace(0, len(own) - 1, SHOWN).round().astype(int))
     shown = f", {len(places)} shown" if len(places) < len(own) else ""
     picture = contact_sheet(
-        f"Sheet {number}: {len(own)} vehicles{shown}",
+        f"Sheet {number}, of {len(own)}{shown}",
         load_crops(own[place][:3] for place in places),
-        [f"line {line + place}  {own[place].suggested}"[:34] for place in places],
+        [f"{first + place}  {own[place].suggested}"[:34] for place in places],
     )
     return (out / "sheets" / f"{number:03}.jpg").write_bytes(picture)

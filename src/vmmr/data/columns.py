@@ -11,6 +11,7 @@ from vmmr.data.scan import Crop, Scan
 
 FEW = 5  # training photos of a class
 _VALUES = 200  # a column with more is no trait, but a plate, a time or the like
+_FINE = "Columns with over {} values, by which no figure is broken down: {}."
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Table:
     problems: list[tuple[str, str]]  # the path of each row that was left out, and why
     unlabelled: int
     excluded: int
-    strays: list[str]
+    remarks: list[str]
     synthetic: bool
     lost: list[str] = field(default_factory=list)  # classes whose training rows were all unclear
 
@@ -42,6 +43,7 @@ class Table:
         for name, own in zip(scan.columns, zip(*cells["extras"], strict=True), strict=True):
             traits[f"{name} (column)" if name in traits else name] = list(own)
         most = min(_VALUES, max(len(paths) // 3, 2))
+        fine = [name for name in scan.columns if len(set(traits.get(name, ()))) > most]
         tested = [split == "test" for split in splits]
         classes = _taught(labels, tested)
         make_of = dict(zip(labels, makes, strict=True))
@@ -60,7 +62,7 @@ class Table:
             problems=scan.problems,
             unlabelled=scan.unlabelled,
             excluded=scan.excluded,
-            strays=scan.strays,
+            remarks=[*scan.remarks, *[_FINE.format(most, ", ".join(fine))] * bool(fine)],
             synthetic=synthetic,
         )
 

@@ -10,7 +10,7 @@ from vmmr.data.layouts.coco import read_coco, read_coco_files
 from vmmr.data.layouts.compcars import read_compcars
 from vmmr.data.layouts.folders import EXPECTED, read_folders
 from vmmr.data.layouts.stanford import read_stanford
-from vmmr.data.layouts.table import read_only_table, read_table
+from vmmr.data.layouts.table import read_only_table, read_table, tables_in
 from vmmr.data.layouts.voc import read_voc
 from vmmr.data.layouts.yolo import read_yolo, read_yolo_file
 from vmmr.data.listing import list_folder
@@ -47,7 +47,7 @@ def _read(path: Path, frames: bool) -> Dataset:
     if path.is_dir():
         root = path.resolve()
         found = (read(folder) for folder in _unwrapped(root) for read in _READERS)
-        return next(filter(None, found), None) or read_folders(root, frames=frames)
+        return next(filter(None, found), None) or _by_folders(root, frames)
     match path.suffix.lower() if path.is_file() else "":
         case ".csv" | ".tsv" | ".txt":
             return read_table(path)
@@ -61,12 +61,20 @@ def _read(path: Path, frames: bool) -> Dataset:
     raise DatasetError(f"{path} is not a kind of dataset that vmmr reads. {EXPECTED}")
 
 
+def _by_folders(root: Path, frames: bool) -> Dataset:
+    unread = "The classes are the folders, and {} is not read. To use it, give that file."
+    remarks = tuple(unread.format(sheet.path.name) for sheet in tables_in(root))
+    return dataclasses.replace(read_folders(root, frames=frames), remarks=remarks)
+
+
 def _unwrapped(folder: Path) -> Iterator[Path]:
     """The folder, and what it only wraps, as an unpacked archive or VOCdevkit does."""
     for _ in range(3):
         yield folder
         listing = list_folder(folder)
         inner = [n for n in listing.folders if n.startswith("VOC2")] or listing.folders
+        if len(inner) > 1 and inner[0].startswith("VOC2"):
+            raise DatasetError(f"{folder} holds {' and '.join(inner)}. Give one of them.")
         if len(inner) != 1 or listing.photos:
             return
         folder = (folder / inner[0]).resolve()

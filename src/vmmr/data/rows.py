@@ -42,6 +42,7 @@ class Dataset:
     root: Path
     layout: str = ""
     columns: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()  # on what was not read as its owner may expect
 
 
 def assemble(

@@ -6,7 +6,7 @@ wait for OpenCV to load.
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -61,9 +61,9 @@ class Scan:
     unlabelled: int
     root: Path
     columns: tuple[str, ...]  # the names of a crop's `extras`
+    remarks: tuple[str, ...]
     unreadable: frozenset[str]  # the paths whose problem is the file, and not a box
     excluded: int = 0  # rows, by `dataset.exclude`
-    strays: list[str] = field(default_factory=list)  # what that lists and the dataset lacks
 
 
 def content_digest(data: bytes) -> str:
@@ -89,7 +89,7 @@ def scan(
             f"No row of the dataset in {dataset.root} can be used ({len(problems)} tried):{reasons}"
         )
     unreadable = frozenset(path for path, _ in problems if findings[path].error)
-    about = dataset.unlabelled, dataset.root, dataset.columns
+    about = dataset.unlabelled, dataset.root, dataset.columns, dataset.remarks
     return Scan(crops, unnamed, problems, *about, unreadable)
 
 

@@ -25,9 +25,10 @@ def advice_on(outcome: Outcome, leaks: list[int], suspects_file: str) -> list[st
     if trial := outcome.trial:
         found += [*_on_classes(trial), *_on_refusals(trial), *_on_slices(trial)]
         if count := len(trial.suspects):
+            use = "add the lines of {} to" if outcome.table.excluded else "give {} as"
             text = (
-                f"Check the {count} training photos that look mislabelled. Correct them, or give "
-                f"{suspects_file} as dataset.exclude."
+                f"Check the training photos that look mislabelled ({count}). Correct them, or "
+                f"{use.format(suspects_file)} dataset.exclude."
             )
             found.append((count / len(trial.held_out.rows), text))
     return [text for _, text in sorted(found, key=lambda advice: -advice[0])[:3]]
@@ -55,7 +56,7 @@ def _on_the_data(outcome: Outcome, leaks: list[int]) -> Advice:
         "Test on photos from another day, with vmmr evaluate. Light and weather change more than "
         "one set of photos shows.",
     )
-    if not outcome.model.detector:
+    if not outcome.model.detector and table.unboxed:
         yield _ASSUMED / 3, "Add boxes, so that the model can find vehicles in whole frames."
 
 
@@ -93,8 +94,7 @@ def _on_classes(trial: Trial) -> Advice:
     names = ", ".join(f"{table.classes[n]} (it has {photos[table.classes[n]]})" for n in worst)
     yield (
         lost[worst].sum() / total / 2,
-        f"Add training photos of {names}. That is where {lost[worst].sum()} of the {wrong} "
-        "mistakes are.",
+        f"Add training photos of {names}. Mistakes made there: {lost[worst].sum()} of {wrong}.",
     )
     if len(places := confused_pairs(trial)[0]) > 1:
         a, b = (table.classes[each[places[0]]] for each in (trial.scored.targets, trial.said.best))
@@ -134,7 +134,7 @@ def _on_refusals(trial: Trial) -> Advice:
         yield (
             2 * _ASSUMED,
             "Add some vehicles of other models, labelled unknown. None were tested, so how many "
-            "are refused is only estimated.",
+            "are refused has not been measured.",
         )
 
 

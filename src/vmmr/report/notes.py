@@ -84,8 +84,7 @@ def notes_on_rows(model: Recognizer, table: Table) -> list[str]:
         )
     if table.excluded:
         notes.append(f"Rows left out by dataset.exclude: {table.excluded}.")
-    if table.strays:
-        notes.append(f"In dataset.exclude, but not in the dataset: {some(table.strays, 3)}.")
+    notes += table.remarks
     if table.unlabelled:
         notes.append(f"Rows skipped because they have no label: {table.unlabelled}.")
     return notes

@@ -139,7 +139,9 @@ class Trial:
         count, kind = len(self.rows), "synthetic demo " if self.table.synthetic else ""
         if self.test_scores is not None:
             return f"Scored on {count} {kind}test vehicles."
-        kind += "held-out " if count < len(self.table.train_rows) and count else ""
+        if not count:
+            return "No test rows, and too few photos to cross-validate: nothing was measured."
+        kind += "held-out " if count < len(self.table.train_rows) else ""
         return f"No test rows: the figures are cross-validated on {count} {kind}training vehicles."
 
 

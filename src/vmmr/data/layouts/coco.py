@@ -13,6 +13,8 @@ from vmmr.data.rows import SPLITS, Dataset, Row, assemble
 from vmmr.errors import DatasetError
 
 MAX_FILE_MB = 1000
+_SPLITS = SPLITS | {"eval": "val", "minival": "val", "trainval": "train"}
+_WORD = re.compile(f"(?<![a-z])({'|'.join(_SPLITS)})(?:set|data)?(?![a-z])")
 
 
 def read_coco(folder: Path) -> Dataset | None:
@@ -34,22 +36,16 @@ def read_coco_files(files: list[Path], root: Path) -> Dataset:
     """A file's split is in its name or its folder's. One file alone is all training rows."""
     rows: list[Row] = []
     for path in files:
-        words = re.findall(
-            "[a-z]+",
-            str(
-                path.resolve().relative_to(root)
-                if path.resolve().is_relative_to(root)
-                else path.name
-            ).lower(),
-        )
-        split = next((SPLITS[word] for word in words if word in SPLITS), "train")
+        inside = path.resolve().is_relative_to(root)
+        name = str(path.resolve().relative_to(root) if inside else path.name)
+        split = next((_SPLITS[word] for word in _WORD.findall(name.lower())), "train")
         try:
             rows += _rows(
                 path, json.loads(_content(path)), split if len(files) > 1 else "train", root
             )
         except (UnicodeError, json.JSONDecodeError, RecursionError) as error:
             raise DatasetError(f"{path} is not valid JSON: {error}.") from None
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
+        except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
             fault = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
             raise DatasetError(
                 f"{path} is not in the COCO layout: {fault}. Expected `images` with `id` and "
@@ -99,5 +95,7 @@ def _photo_folder(path: Path, root: Path, names: list[str]) -> Path:
     """The first of the usual places that holds one of these photos."""
     here, own = path.parent.resolve(), path.stem.rpartition("_")[2]  # train2017, of instances_…
     bases = dict.fromkeys([here, root, here.parent])
-    places = [base / sub for base in bases for sub in (own, f"images/{own}", "", "images", "data")]
+    names_of_split = [own, *_WORD.findall(path.stem.lower())]
+    inner = [*names_of_split, *(f"images/{each}" for each in names_of_split), "", "images", "data"]
+    places = [base / sub for base in bases for sub in inner]
     return next((place for place in places if any((place / n).is_file() for n in names)), here)

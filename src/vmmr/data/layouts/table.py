@@ -26,13 +26,19 @@ Line = int
 
 def read_only_table(folder: Path) -> Dataset | None:
     """That of a folder with one such file, and with nothing that could be a class."""
-    listing, sheets = list_folder(folder), []
-    if not NOT_CLASSES.issuperset(map(str.lower, listing.folders)):
+    if not NOT_CLASSES.issuperset(map(str.lower, list_folder(folder).folders)):
         return None
-    for name in filter(lambda name: name.lower().endswith(".csv"), listing.others):
-        with suppress(DatasetError):
-            sheets.append(read_sheet(folder / name, required=COLUMNS[:2]))
-    return _read(sheets[0]) if len(sheets) == 1 else None
+    return _read(sheets[0]) if len(sheets := tables_in(folder)) == 1 else None
+
+
+def tables_in(folder: Path) -> list[Sheet]:
+    """The files that could be datasets. A run's suspects are none."""
+    sheets = []
+    for name in list_folder(folder).others:
+        if name.lower().endswith((".csv", ".tsv")):
+            with suppress(DatasetError):
+                sheets.append(read_sheet(folder / name, required=COLUMNS[:2]))
+    return [sheet for sheet in sheets if "lookslike" not in sheet.columns]
 
 
 def read_table(path: Path) -> Dataset:
@@ -41,19 +47,21 @@ def read_table(path: Path) -> Dataset:
 
 
 def _read(sheet: Sheet) -> Dataset:
-    _check_box_columns(sheet)
+    check_box_columns(sheet)
     path, root = sheet.path, sheet.path.parent.resolve()
     names = _names(root / NAMES) if "sheet" in sheet.columns and (root / NAMES).exists() else None
-    own = (*COLUMNS, "", *(() if names is None else ("sheet", "suggested")))
+    own = (*COLUMNS, "", *(() if names is None else ("sheet", "number", "suggested")))
     extras = [name for name in sheet.columns if name not in own and sheet.columns.count(name) == 1]
     rows: dict[Line, Row] = {}
     decimals: list[tuple[Line, str]] = []
-    unlabelled = 0
+    unlabelled, unnamed = 0, []
     for line, cells in sheet.records([*COLUMNS, "sheet" if names else "path", *extras]):
         photo, label, split, make, view, group, *corners, number = cells[: len(COLUMNS) + 1]
         label = label or (names.get(_plain(number), "") if names else "")
         if not label:
             unlabelled += photo.lower().endswith(SUFFIXES)  # A line of totals or notes is no photo.
+            with suppress(ValueError):
+                unnamed.append(Row(parse_path(photo, root), "", _split(split), parse_box(corners)))
             continue
         if label.lower() == "label" and column_name(photo) == "path":
             continue  # The header again, where files were joined.
@@ -72,23 +80,28 @@ def _read(sheet: Sheet) -> Dataset:
             "Add a line for each vehicle" if names is None else f"Name the sheets in {root / NAMES}"
         )
         raise DatasetError(f"{path} has no row with a label. {fix}.")
-    _check_decimal_marks(sheet, decimals)
+    check_decimal_marks(sheet, decimals)
     _check_corner_order(sheet, rows)
     titles = tuple(sheet.titles[sheet.columns.index(name)] for name in extras)
-    return assemble(_with_makes(sheet, rows), unlabelled, root, "a CSV file", titles)
+    # Beside a labelled vehicle, one without a label must not be a detector's background.
+    named = {row.path for row in rows.values()}
+    ignored = [row for row in unnamed if row.box and row.path in named]
+    return assemble(_with_makes(sheet, rows) + ignored, unlabelled, root, "a CSV file", titles)
 
 
 def _names(path: Path) -> dict[str, str]:
     sheet, names = read_sheet(path, required=("sheet", "label")), dict[str, str]()
     for line, (number, label) in sheet.records(("sheet", "label")):
-        if number and label and names.setdefault(_plain(number), label) != label:
+        if label and not _plain(number):
+            raise sheet.error(line, f"{label!r} has no sheet's number. Add it, or remove the line.")
+        if label and names.setdefault(_plain(number), label) != label:
             raise sheet.error(line, f"the sheet {number} has two labels. Remove one.")
     return names
 
 
 def _plain(number: str) -> str:
-    """The same for 7, 007, 7.0 and 007.jpg."""
-    return re.split("[.,]", number)[0].lstrip("0")
+    """The same for 7, 007, 7.0, Sheet 7 and 007.jpg."""
+    return match[0] if (match := re.search("[1-9][0-9]*", number)) else ""
 
 
 def parse_path(cell: str, root: Path) -> str:
@@ -131,7 +144,7 @@ def _number(column: str, cell: str) -> float:
     return number
 
 
-def _check_box_columns(sheet: Sheet) -> None:
+def check_box_columns(sheet: Sheet) -> None:
     columns = set(sheet.columns)
     if columns.issuperset(CORNERS):
         return
@@ -144,7 +157,7 @@ def _check_box_columns(sheet: Sheet) -> None:
             )
 
 
-def _check_decimal_marks(sheet: Sheet, cells: list[tuple[Line, str]]) -> None:
+def check_decimal_marks(sheet: Sheet, cells: list[tuple[Line, str]]) -> None:
     """1,234 is a decimal only if some other number, such as 310,5, shows what the comma means."""
     for mark in ".,":
         marked = [(line, cell) for line, cell in cells if mark in cell]

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 from vmmr.data.boxes import from_inclusive
 from vmmr.data.labels import clean_label
-from vmmr.data.listing import list_folder
+from vmmr.data.listing import SUFFIXES, list_folder
 from vmmr.data.rows import SPLITS, Dataset, Row, assemble
 from vmmr.errors import DatasetError
 from vmmr.text import read_text
@@ -23,13 +23,16 @@ def read_voc(root: Path) -> Dataset | None:
             continue
         annotations, folder = _inside(place, "annotations"), _inside(place, "jpegimages", "images")
         files = [name for name in list_folder(annotations).others if name.lower().endswith(".xml")]
-        if not files or b"<annotation" not in (annotations / files[0]).read_bytes()[:4000]:
+        if not files or b"<annotation" not in (annotations / files[0]).read_bytes().replace(
+            b"\0", b""
+        ):
             continue
         photos, listed = {Path(n).stem: n for n in list_folder(folder).photos}, _lists(place)
-        unlabelled += len(photos.keys() - {name[:-4] for name in files})
+        spare = {stem: photos[stem] for stem in photos.keys() - {name[:-4] for name in files}}
+        unlabelled += len(spare)
         for name in files:
             own = split or listed.get(name[:-4], "train")
-            rows += _rows(annotations / name, folder, photos, own)
+            rows += _rows(annotations / name, folder, photos.get(name[:-4]), spare, own)
     return assemble(rows, unlabelled, root, "PASCAL VOC") if rows else None
 
 
@@ -43,18 +46,24 @@ def _lists(root: Path) -> dict[str, str]:
     # Training last: a list that repeats it then holds no photo of its own.
     for name in sorted(lists.keys() & SPLITS, key=lambda name: (SPLITS[name] == "train", name)):
         lines = read_text(folder / lists[name], limit_mb=_LIMIT_MB).splitlines()
-        splits |= dict.fromkeys(map(str.strip, lines), SPLITS[name])
+        names = (line.strip().replace("\\", "/").rpartition("/")[2] for line in lines)
+        stems = (Path(n).stem if n.lower().endswith((*SUFFIXES, ".xml")) else n for n in names)
+        splits |= dict.fromkeys(stems, SPLITS[name])
     return splits
 
 
-def _rows(path: Path, folder: Path, photos: dict[str, str], split: str) -> list[Row]:
-    """The photo is the one named like the file, since `filename` seldom follows a renaming."""
+def _rows(
+    path: Path, folder: Path, photo: str | None, spare: dict[str, str], split: str
+) -> list[Row]:
+    """`photo` is the one named like the file. `filename` is often stale, so it may only choose
+    among the `spare` ones, which have no file of their own.
+    """
     try:
         if path.stat().st_size > _LIMIT_MB * 2**20:
             raise ValueError(f"it is larger than the limit of {_LIMIT_MB} MB")
         tree = ElementTree.parse(path)
         given = tree.findtext("filename", "").strip().replace("\\", "/").rpartition("/")[2]
-        photo = photos.get(path.stem) or photos.get(Path(given).stem) or given or f"{path.stem}.jpg"
+        photo = photo or spare.get(Path(given).stem) or f"{path.stem}.jpg"
         width, height = (int(float(tree.findtext(f"size/{n}") or 0)) for n in ("width", "height"))
         size = (width, height) if width and height else None
         frame = Row(f"{folder}/{photo}", "", split, measured_on=size)

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from vmmr.errors import DatasetError
 from vmmr.text import read_text
 
 _LIMIT_MB = 50
+_LABELS = ("labels", "Labels", "LABELS")
 _NAMES = ("classes.txt", "labels/classes.txt", "obj.names")
 
 
@@ -36,7 +38,7 @@ def _has_boxes(folder: Path, depth: int) -> bool:
     listing = list_folder(folder)
     texts = {name.removesuffix(".txt") for name in listing.others}
     return (
-        "labels" in listing.folders
+        "labels" in map(str.lower, listing.folders)
         or any(photo.rpartition(".")[0] in texts for photo in listing.photos)
         or (depth > 1 and any(_has_boxes(folder / name, depth - 1) for name in listing.folders))
     )
@@ -60,7 +62,12 @@ def read_yolo_file(path: Path) -> Dataset:
             f"{path} describes a YOLO dataset, but none of its {len(splits)} photos has a box. "
             "Expected labels/ beside images/, with a .txt file named like each photo."
         )
-    return assemble(rows, 0, root, "YOLO")
+    # Such a split has lost its labels, or had them withheld. It does not show empty roads.
+    boxed = {row.split for row in rows if row.label}
+    if "train" in splits.values() and "train" not in boxed:
+        raise DatasetError(f"{path}: no training photo has a box. Expected labels/ beside images/.")
+    kept = [row for row in rows if row.split in boxed]
+    return assemble(kept, len(rows) - len(kept), root, "YOLO")
 
 
 def _read_description(path: Path, root: Path) -> tuple[dict[int, str], dict[str, str]]:
@@ -97,7 +104,8 @@ def _read_description(path: Path, root: Path) -> tuple[dict[int, str], dict[str,
 def _locate(entry: str, root: Path, base: Path) -> Path | None:
     """Paths are often from the author's machine, or start with a `..` too many.
 
-    So the longest end of the path that exists in the dataset's own folder comes first.
+    So the longest end of the path that exists in the dataset's own folder comes first, unless
+    it would take a name out of a relative path that exists.
     """
     given = Path(entry.strip().replace("\\", "/"))
     parts = [part for part in given.parts if part not in ("..", "/")]
@@ -107,7 +115,8 @@ def _locate(entry: str, root: Path, base: Path) -> Path | None:
     inside = [root / end for end in ends]
     twins = {"val": "valid", "valid": "val"}
     inside += [root.joinpath(*(twins.get(part, part) for part in end.split("/"))) for end in ends]
-    return next(filter(os.path.exists, [*inside, base / given, root / given]), None)
+    beside = [] if given.is_absolute() else [root / given]  # such as a sibling dataset's folder
+    return next(filter(os.path.exists, [inside[0], *beside, *inside, base / given]), None)
 
 
 def _photos(place: Path, root: Path) -> list[str]:
@@ -126,8 +135,9 @@ def _split_of(photo: str, root: Path) -> str:
 def _read_boxes(photo: str, split: str, names: dict[int, str]) -> list[Row]:
     """No file means no vehicle."""
     stem = os.path.splitext(photo)[0]  # noqa: PTH122 (a Path for each would cost more than the file)
-    mirrored = f"{os.sep}labels{os.sep}".join(stem.rsplit(f"{os.sep}images{os.sep}", 1))
-    path = next(filter(os.path.isfile, (f"{mirrored}.txt", f"{stem}.txt")), None)
+    found = re.fullmatch(r"(.*[/\\])images([/\\].*)", stem, re.IGNORECASE)
+    mirrored = [name.join(found.groups()) for name in _LABELS] if found else []
+    path = next(filter(os.path.isfile, (f"{each}.txt" for each in (*mirrored, stem))), None)
     rows = []
     for number, line in enumerate(
         read_text(Path(path), limit_mb=_LIMIT_MB).splitlines() if path else [], 1
