@@ -69,6 +69,8 @@ def test_the_callers_own_boxes(port):
         ("?url=car.jpg", b"", {}, 422, "no option url"),
         ("?boxes=[[1,2,3],[4,5,6,7,8]]", CAR, {}, 422, "x1,y1,x2,y2"),
         ("?boxes=900,900,990,990", CAR, {}, 422, "covers no pixel"),
+        ("?boxes=0.1,0.1,0.9,0.9", CAR, {}, 422, "in pixels"),
+        ("?boxes=0,0,nan,9", CAR, {}, 422, "in pixels"),
         ("?crops=perhaps", CAR, {}, 422, "true or false"),
         ("", CAR, {"Host": "gate.invalid"}, 403, "VMMR_TOKEN"),
     ],

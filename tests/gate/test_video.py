@@ -28,6 +28,8 @@ from vmmr.video.pooling import Shots
 from vmmr.video.sources import Frame, Video
 from vmmr.video.tracking import Tracker
 
+FLAT = np.full((600, 2200, 3), (40, 90, 200), np.uint8)
+
 
 @pytest.fixture(scope="module")
 def gate():
@@ -127,6 +129,18 @@ def test_a_parked_vehicle_and_a_new_size_each_end_in_one_answer(gate):
     assert (found[0].first_time, found[0].last_time) == (0, 39 / 25)
 
 
+def test_a_vehicle_that_takes_anothers_place_is_a_pass_of_its_own(gate):
+    other = draw_frame(design(80), np.random.default_rng(3))[0]
+    pictures = [photo(40)] * 6 + [np.zeros_like(other)] * 5 + [other] * 6
+    found = passes(gate, (Frame(i / 10, each) for i, each in enumerate(pictures)))
+    assert [gate.vehicle(each.look).candidates[0].label for each in found] == list(CARS.values())
+
+
+def test_a_snapshot_and_a_very_slow_camera_give_an_answer(gate):
+    for times in ([0], [0, 2, 4]):
+        assert len(list(passes(gate, (Frame(time, photo(40)) for time in times)))) == 1
+
+
 @given(st.integers(0, 999), st.floats(0, 0.25))
 def test_vehicles_that_cross_keep_their_tracks_through_misses_and_flickers(seed, missed):
     rng, tracker, lanes = np.random.default_rng(seed), Tracker(0.25), {}
@@ -136,9 +150,9 @@ def test_vehicles_that_cross_keep_their_tracks_through_misses_and_flickers(seed,
         )
         boxes = (boxes + rng.integers(-5, 6, (2, 4)))[rng.random(2) > missed * (step > 3)]
         flicker = [[40 * step, 500, 40 * step + 90, 590]] * (step % 9 == 0)
-        boxes = np.concatenate([boxes, np.reshape(flicker, (-1, 4))])
+        boxes = np.concatenate([boxes, np.reshape(flicker, (-1, 4))]).astype(int)
         assert not tracker.ended(step / 25)
-        for track in tracker.update(step / 25, Detections(boxes, np.full(len(boxes), 0.9))):
+        for track in tracker.update(step / 25, FLAT, Detections(boxes, np.full(len(boxes), 0.9))):
             if track.number:
                 assert lanes.setdefault(track.number, track.box[1] > 35) == (track.box[1] > 35)
     assert len(tracker.ended(None)) == 2
@@ -166,12 +180,15 @@ def test_pooling_is_never_surer_than_its_frames(gate, number):
         "http://hunter2@127.0.0.1/a",
         "http://127.0.0.1/a?user=admin&Password=hunter2&channel=1",
         "rtsp://127.0.0.1/user=admin_password=hunter2",
+        "rstp://admin:hunter2@127.0.0.1/a?psw=hun&hunter2",
+        "admin:hunter2@127.0.0.1/a",
         "There is no model file rtsp:/admin:hunter2@127.0.0.1/a.",
     ],
 )
 def test_a_password_is_hidden(url):
     assert "hunter2" not in redacted(url)
     assert "127.0.0.1" in redacted(url)
+    assert "hunter2" not in redacted(f"{url}?p=a@hunter2")
 
 
 @pytest.mark.photos

@@ -43,6 +43,13 @@ def test_models_of_format_2_still_find_name_and_type():
     assert (best.label, best.confidence) == ("Škoda <b>&", pytest.approx(0.44, abs=0.02))
 
 
+@pytest.mark.neural
+def test_a_model_of_format_3_still_answers_with_its_network():
+    model = vmmr.load(FORMATS / "3.h5")
+    vehicle = model.classify(draw_crop(design(40), np.random.default_rng(7), width=200))
+    assert (vehicle.label, vehicle.confidence) == ("Škoda <b>&", pytest.approx(0.93, abs=0.02))
+
+
 def test_filters_that_would_send_a_kernel_astray_are_refused(tmp_path):
     model = read_model(FORMATS / "2.h5")
     filters = model.detector.filters

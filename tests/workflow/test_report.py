@@ -123,3 +123,20 @@ def test_in_a_browser(faulty, open_page, width):
     assert column("Class", 1) == ["=1+1", "208", "Ram C/V", "Škoda <b>&"]
     assert column("Training photos", 2) == ["11", "12", "12", "13"]
     assert column("Training photos", 2) == ["13", "12", "12", "11"]
+
+
+@pytest.mark.browser
+def test_with_281_classes_it_is_small_and_readable(untrained, open_page):
+    untrained.write_rows(
+        [
+            untrained.draw(f"Model {n}", n, "test" if i == 2 else "train", seed=60_000 + 3 * n + i)
+            for n in range(281)
+            for i in range(3)
+        ]
+    )
+    untrained.train("cache.shard_size=512", "svm.folds=2")
+    assert (path := untrained.published / "report.html").stat().st_size < 2e6
+    page = open_page(path.as_uri(), 375)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert page.locator("img.pixels").count() == 1
+    assert page.locator("svg.matrix").bounding_box()["width"] < 1000

@@ -33,8 +33,14 @@ def _listed(name: str) -> Iterator[str]:
         yield name
         return
     # Unbuffered, or a thread that waits here would hold a lock that Python needs in order to exit.
+    streaming = False
     for line in map(os.fsdecode, sys.stdin.buffer.raw):  # type: ignore[union-attr]
         if path := line.removeprefix("\ufeff").rstrip("\r\n"):
+            if streaming:
+                print(
+                    "A live stream never ends, so the inputs after it must wait.", file=sys.stderr
+                )
+            streaming = names.is_url(path)
             yield path if os.path.lexists(path) else path.strip(' \t"') or path
 
 

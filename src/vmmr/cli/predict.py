@@ -20,6 +20,7 @@ from vmmr.report.drawing import with_vehicles
 from vmmr.report.notes import NO_DETECTOR
 from vmmr.report.progress import progress_bar
 from vmmr.threads import as_they_come, in_order, usable_cores
+from vmmr.video.names import redacted
 
 _OF_A_PASS = ["track", "first_time", "last_time", "best_time"]
 
@@ -44,7 +45,10 @@ class _Answer(NamedTuple):
 def predict_all(path: Path, given: list[str], options: Options) -> int:
     """The exit status."""
     inputs, piped = (
-        expand(given, [each for each in (options.draw, options.save) if each]),
+        expand(
+            given,
+            [each for each in (options.draw, options.save and options.save / "images") if each],
+        ),
         "-" in given,
     )
     known = [] if piped else list(inputs)
@@ -90,7 +94,8 @@ def _answer(model: Recognizer, given: Input, options: Options) -> _Answer:
         region = options.region.box(frame.shape[1::-1]) if options.region else None
     except ImageError as error:
         reason = str(error).removeprefix(f"{given.source}: ")
-        return _Answer(given, {"source": given.source, "error": reason})
+        source = given.source if os.path.lexists(given.source) else redacted(given.source)
+        return _Answer(given, {"source": source, "error": reason})
     looks = [model.look(frame, region)] if options.crops else model.search(frame, region)
     return _Answer(
         given,

@@ -14,6 +14,7 @@ from vmmr.errors import DatasetError
 from vmmr.report.cells import cell
 
 _COLUMNS = ["path", "label", "group", "suggested"]
+_LONGEST = 60  # characters of a name: at four bytes each, a file system still takes them
 
 
 def as_jpeg(picture: np.ndarray) -> bytes:
@@ -63,7 +64,7 @@ class Crops:
 
     def add(self, name: str, crop: np.ndarray, vehicle: dict[str, Any]) -> str:
         """An unknown vehicle gets no label, or a known one that was turned away would mislead."""
-        path, is_new = save_new(self._folder / "images" / f"{name}.jpg", as_jpeg(crop))
+        path, is_new = save_new(self._folder / "images" / f"{name[-_LONGEST:]}.jpg", as_jpeg(crop))
         if is_new:
             label = vehicle["label"] if vehicle["known"] else ""
             cells = f"images/{path.name}", label, path.stem, vehicle["candidates"][0]["label"]

@@ -15,7 +15,6 @@ MAX_BODY_MB = 32
 MAX_BOXES = 200
 _PATIENCE = 20  # seconds for a body
 _OPTIONS = ("boxes", "expect", "crops")
-_NUMBER = r"-?\d{1,6}(?:\.\d*)?"
 
 
 @dataclass(frozen=True)
@@ -81,9 +80,13 @@ def _with_options(name: str, content: bytes, fields: list[tuple[str, str]]) -> U
 
 def _boxes(text: str) -> list[Box]:
     """JSON, or just the numbers."""
-    numbers = [round(float(each)) for each in re.findall(_NUMBER, text)]
-    lists = (len(re.findall(_NUMBER, part)) for part in re.split(r"[\[\];]", text))
-    if re.sub(_NUMBER, "", text).strip("[],; \t\r\n") or any(count % 4 for count in lists):
+    try:
+        parts = (part.replace(",", " ").split() for part in re.split(r"[\[\];]", text))
+        lists = [list(map(float, part)) for part in parts]
+        numbers = [round(number) for each in lists for number in each]
+    except (ValueError, OverflowError):
+        lists, numbers = [[0]], []
+    if any(len(each) % 4 for each in lists) or max(numbers, default=2) <= 1:
         raise HTTPException(422, "boxes needs x1,y1,x2,y2 in pixels for each vehicle.")
     if len(numbers) > 4 * MAX_BOXES:
         raise HTTPException(422, f"There are more boxes than the limit of {MAX_BOXES}.")

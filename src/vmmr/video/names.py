@@ -7,8 +7,7 @@ SUFFIXES = (
     *(".flv", ".wmv", ".asf", ".3gp", ".dav", ".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg"),
 )
 _URL = re.compile(r"(rtsps?|rtmps?|https?|tcp|udp|srt)://", re.IGNORECASE)
-_LOGIN = re.compile(r"\b((?:rts|rtm|htt|tc|ud)ps?:/+|srt:/+)([^:/@]*:)?.*@", re.IGNORECASE)
-_SECRET = re.compile(r"((?:pass\w*|pwd|token|secret|key|auth|sig\w*)=)[^&;\s]*", re.IGNORECASE)
+_SCHEME = re.compile(r"\b[a-z][a-z0-9+]+:/+", re.IGNORECASE)  # a Path leaves one slash of two
 
 
 def is_url(name: str) -> bool:
@@ -20,5 +19,15 @@ def is_video(name: str) -> bool:
 
 
 def redacted(text: str) -> str:
-    """Cameras take a password before the host, in the path or in the query."""
-    return _SECRET.sub(r"\1***", _LOGIN.sub(r"\1\2***@", text)) if ":/" in text else text
+    """Without a URL's login, and without all from its first = on. Its scheme may be mistyped.
+
+    Cameras take a password before the host, in the path or in the query, and under any name.
+    """
+    if not (scheme := _SCHEME.search(text)):
+        bare = re.match(r"[^\s/:]+:\S*@", text)
+        return redacted(f"url://{text}").removeprefix("url://") if bare else text
+    login, at, rest = text[scheme.end() :].rpartition("@")
+    if "=" in login:  # either the password or the query has the @
+        return f"{text[: scheme.end()]}***"
+    place, equals, _ = rest.partition("=")
+    return text[: scheme.end()] + "***@" * bool(at) + place + "=***" * bool(equals)

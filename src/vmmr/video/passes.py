@@ -47,7 +47,7 @@ def passes(
             size = picture.shape[1::-1]
             first_size = first_size or size
             view = region.box(size, first_size) if region else (0, 0, size[0], size[1])
-            seen = tracker.update(time, model.detect(picture, view))
+            seen = tracker.update(time, picture, model.detect(picture, view))
             for track in (track for track in seen if track.odds >= model.threshold):
                 track.notes = track.notes or Shots()
                 track.notes.offer(time, picture, tuple(map(int, track.box)), track.odds, view)

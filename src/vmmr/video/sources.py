@@ -20,21 +20,24 @@ _STALL = 5.0  # seconds without data, after which a stream is opened again
 _RETRY = (0.5, 1, 2, 4)  # seconds between the attempts, and then the last for ever
 _WAITING = 2  # frames of a live stream: an older one is dropped
 _TICK = 0.2
+_ENDLESS = 2**31 - 1  # bytes, as some cameras promise
 _STREAMING = {"rtsp_transport": "tcp", "analyzeduration": "500000", "fpsprobesize": "0"}
 
 
 class Frame(NamedTuple):
     time: float  # seconds from a recording's start, or Unix time
-    picture: np.ndarray | None  # upright BGR; None while a stream sends nothing
+    picture: np.ndarray | None  # upright BGR; None while a stream has stalled
 
 
 class Video:
-    """A file or a URL. One that tells its duration is a recording, and any other is live."""
+    """A file or a URL. A URL is live unless it tells its duration or its size."""
 
     def __init__(self, name: str, stop: threading.Event) -> None:
         self._name, self._stop, self._converter = name, stop, VideoReformatter()
         self._container = self._open()
-        self.live = is_url(name) and not self._container.duration
+        self.live = is_url(name) and not (
+            self._container.duration or 0 < (self._container.size or 0) < _ENDLESS
+        )
         self.duration = (self._container.duration or 0) / av.time_base
 
     def frames(self, rate: float | None = None) -> Iterator[Frame]:
@@ -109,13 +112,14 @@ class Video:
                 arrived.set()
 
         (reader := threading.Thread(target=receive, daemon=True)).start()
+        last = time.time(), None
         while not self._stop.is_set():
             arrived.clear()
             if waiting:
-                yield waiting.popleft()
+                yield (last := waiting.popleft())
             elif not reader.is_alive() and not self._stop.is_set():
                 raise VideoError("its reader has stopped.")
-            elif not arrived.wait(_TICK):
+            elif not arrived.wait(_TICK) and epoch + time.monotonic() - last[0] > _STALL:
                 yield epoch + time.monotonic(), None
         reader.join(_TICK)
 

@@ -1,11 +1,13 @@
-"""Following vehicles from frame to frame, by where their boxes are heading."""
+"""Following vehicles from frame to frame, by where their boxes are heading and how they look."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
+import cv2
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from vmmr.data.boxes import cut
 from vmmr.detect.matching import Detections
 from vmmr.detect.overlap import centres, covered, iou, sides
 
@@ -15,11 +17,15 @@ _OVERLAP = 0.2  # of a detection with where a track is expected
 _FAINT = 0.4  # of the threshold: a detection that starts no track may still carry one on
 _CONFIRMED, _GLIMPSE = 3, 0.3  # sure detections that make a vehicle, or two over these seconds
 _INSIDE = 0.6  # share of a box within another, which makes the two one vehicle
+# The least correlation of two looks at one vehicle: from frame to frame, and across a gap. In real
+# photos, 95% of boxes that are off by a twentieth reach the latter, and a fifth of other cars.
+_ALIKE, _ALIKE_AFTER_GAP, _GAP = 0.5, 0.85, 0.25
 
 
 @dataclass(eq=False)
 class Track:
     box: np.ndarray  # where it was last seen
+    looks: np.ndarray  # and how
     odds: float
     first: float
     last: float
@@ -33,20 +39,23 @@ class Track:
     def expected(self, time: float) -> np.ndarray:
         return self.box + np.tile(self.velocity * (time - self.last), 2)
 
-    def move(self, box: np.ndarray, odds: float, time: float) -> None:
+    def move(self, box: np.ndarray, looks: np.ndarray, odds: float, time: float) -> None:
         speed = centres((box - self.box)[None])[0] / max(time - self.last, 0.02)
         self.velocity += (speed - self.velocity) / min(self.seen, 3)
-        self.box, self.odds, self.last, self.seen, self.missed = box, odds, time, self.seen + 1, 0
+        self.box, self.looks, self.odds, self.last = box, looks, odds, time
+        self.seen, self.missed = self.seen + 1, 0
 
 
 class Tracker:
     def __init__(self, threshold: float) -> None:
         self.tracks: list[Track] = []
-        self._threshold, self._count = threshold, 0
+        self._threshold, self._count, self._frames = threshold, 0, 0
 
-    def update(self, time: float, found: Detections) -> list[Track]:
+    def update(self, time: float, frame: np.ndarray, found: Detections) -> list[Track]:
         """The tracks that were seen in this frame."""
         boxes, odds = found.above(_FAINT * self._threshold)
+        looks = np.array([_looks(cut(frame, box)) for box in boxes])
+        self._frames += 1
         boxes, sure, seen = boxes.astype(float), odds >= self._threshold, []
         for track in self.tracks:
             track.missed += 1
@@ -54,14 +63,14 @@ class Tracker:
         free = np.ones(len(boxes), bool)
         for numbered, wanted in ((True, sure), (True, ~sure), (False, sure)):
             tracks = [t for t in self.tracks if t.missed and bool(t.number) == numbered]
-            for track, i in _assigned(tracks, time, boxes, np.flatnonzero(wanted & free)):
-                track.move(boxes[i], float(odds[i]), time)
+            for track, i in _assigned(tracks, time, boxes, looks, np.flatnonzero(wanted & free)):
+                track.move(boxes[i], looks[i], float(odds[i]), time)
                 track.sure += sure[i]
                 free[i] = False
                 seen.append(track)
         for i in np.flatnonzero(free & sure).tolist():
             if not _is_part_of(boxes[i], seen):
-                seen.append(Track(boxes[i], float(odds[i]), time, time))
+                seen.append(Track(boxes[i], looks[i], float(odds[i]), time, time))
                 self.tracks.append(seen[-1])
         for track in seen:
             lasted = track.sure >= _CONFIRMED or (track.sure > 1 and time - track.first > _GLIMPSE)
@@ -79,18 +88,30 @@ class Tracker:
                 return True
             return time - track.last > _PATIENCE and (stalled or track.missed >= _MISSES)
 
+        if time is None and self._frames == 1 and not self._count:  # a camera's snapshot
+            for number, track in enumerate(self.tracks, 1):
+                track.number = number
         lost = list(filter(is_lost, self.tracks))
         self.tracks = [track for track in self.tracks if track not in lost]
         return [track for track in lost if track.number]
 
 
+def _looks(crop: np.ndarray) -> np.ndarray:
+    """Its colours on a 6 x 6 grid, without their brightness and contrast."""
+    small = cv2.resize(cv2.resize(crop, (48, 48)), (6, 6), interpolation=cv2.INTER_AREA)
+    centred = small.ravel() - small.mean()
+    return centred / max(np.linalg.norm(centred), 1e-6)
+
+
 def _assigned(
-    tracks: list[Track], time: float, boxes: np.ndarray, among: np.ndarray
+    tracks: list[Track], time: float, boxes: np.ndarray, looks: np.ndarray, among: np.ndarray
 ) -> list[tuple[Track, int]]:
     if not (tracks and len(among)):
         return []
     overlaps = iou([track.expected(time) for track in tracks], boxes[among])
-    overlaps[overlaps < _OVERLAP] = 0
+    least = [[_ALIKE if time - track.last < _GAP else _ALIKE_AFTER_GAP] for track in tracks]
+    unlike = np.array([track.looks for track in tracks]) @ looks[among].T < least
+    overlaps[(overlaps < _OVERLAP) | unlike] = 0
     pairs = zip(*linear_sum_assignment(overlaps, maximize=True), strict=True)
     return [(tracks[row], among[column]) for row, column in pairs if overlaps[row, column]]
 
