@@ -78,6 +78,7 @@ def test_prediction_loads_nothing_that_only_training_needs(trained):
     assert {"snakemake", "pandas", "sklearn", "matplotlib", "jinja2"}.isdisjoint(loaded)
 
 
+@pytest.mark.slow
 def test_against_lists_the_classes_that_got_better_and_worse(project, trained):
     swapped = {"208": "=1+1", "=1+1": "208"}
     rows = [

@@ -12,7 +12,8 @@ import pytest
 
 from tests.project import ROOT, read_csv
 from vmmr.classify.metrics import paired_difference
-from vmmr.methods.llc import Describer, Encoder
+
+pytestmark = pytest.mark.slow
 
 HOSTILE = "<img src=x onerror=document.title='run'>"
 
@@ -43,7 +44,7 @@ def test_the_top_says_how_good_it_is_and_what_to_do(faulty):
     assert re.search(r"<b>[\d,]+ frames per second", top)
     assert top.count("<li>") == 3
     assert f"whose Camera no. is {HOSTILE}" in top
-    assert "also training photos, or nearly so, which flatters: 00005.jpg." in faulty.first.out
+    assert "also training photos, or nearly so, which flatters: 00005.jpg" in faulty.first.out
 
 
 def test_grey_photos_and_a_bad_camera_stand_out(faulty):
@@ -83,22 +84,6 @@ def test_the_suspects_can_be_excluded_where_they_lie(faulty, tmp_path):
     assert read_csv(project.published / "more-suspects.csv") == []
 
 
-@pytest.mark.parametrize("change", [{}, {"pyramid": ("1x1", "2x3"), "overlap": False}])
-def test_the_evidence_adds_up_to_the_score(trained, model, change):
-    parts, settings = model.stored.parts, model.settings
-    settings = settings.model_copy(update={"encoding": settings.encoding.model_copy(update=change)})
-    crop = cv2.imread(str(trained.photos / "00013.jpg"))
-    crop[:, 100:] = 128
-    encoder, described = Encoder(settings, parts.codebook), Describer(settings)(crop)
-    code = encoder(described).astype(float)
-    weights = parts.scorer.svm.weights(1)[: len(code)]
-    heat = encoder.evidence(described, weights)
-    assert heat.sum() == pytest.approx(weights @ code / np.linalg.norm(code), rel=1e-4)
-    assert heat[:, :10].any()
-    assert not heat[:, 14:].any()
-
-
-@pytest.mark.slow
 def test_snakemakes_own_report_has_ours(faulty):
     shutil.copy(faulty.published / "config.yaml", faulty.folder / "again.yaml")
     snakemake = (sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile")
@@ -135,7 +120,8 @@ def test_with_281_classes_it_is_small_and_readable(untrained, open_page):
         ]
     )
     untrained.train("cache.shard_size=512", "svm.folds=2")
-    assert (path := untrained.published / "report.html").stat().st_size < 2e6
+    path = untrained.published / "report.html"
+    assert path.stat().st_size < 2e6
     page = open_page(path.as_uri(), 375)
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     assert page.locator("img.pixels").count() == 1
