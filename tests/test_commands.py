@@ -5,9 +5,12 @@ import dataclasses
 import io
 import json
 import re
+import shlex
 import sys
 
 import pytest
+
+from tests.project import VMMR
 
 CAR, OTHER = "photos/00013.jpg", "photos/08013.jpg"
 
@@ -95,3 +98,11 @@ def test_against_lists_the_classes_that_got_better_and_worse(project, trained):
         assert re.search(r"(0 to [34]|[34] to 0) +of 4 +208\n", listed)
         assert "=1+1" in listed
         assert "Difference, in points" in out
+
+
+def test_a_reader_that_leaves_early_leaves_no_worker_behind(trained):
+    command = shlex.join([*VMMR, "predict", str(trained.model), *["photos"] * 20, "--crops"])
+    out = trained.run("sh", "-c", f"{command} | head -n 3", timeout=60).out  # waits for all writers
+    assert [line.split()[-1] for line in out.splitlines()[1:]] == [
+        f"photos/0000{n}.jpg" for n in (0, 1)
+    ]

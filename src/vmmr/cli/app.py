@@ -1,5 +1,6 @@
 """The commands and their options. Each imports its work when it runs, so that --help is quick."""
 
+import gc
 import os
 import signal
 import sys
@@ -189,9 +190,13 @@ def cache(
 def main() -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly when `head` has read enough
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # the commands spread over photos
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # the libraries' imports leave very many objects and little garbage
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app()
     except (VmmrError, OSError) as error:
         print(f"Error: {redacted(explain(error))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, SettingsError | ModelError) else 1)
+    finally:
+        gc.freeze()  # or Python would spend a tenth of a second on Numba's objects as it exits

@@ -2,13 +2,15 @@
 
 import os
 import sys
-from itertools import chain
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 import numpy as np
 
 import vmmr
+from vmmr.cli.forking import forked
 from vmmr.cli.inputs import Input, expand
 from vmmr.cli.printing import Line, printer
 from vmmr.cli.saving import Crops, as_jpeg, save_new
@@ -22,6 +24,7 @@ from vmmr.report.progress import progress_bar
 from vmmr.threads import as_they_come, in_order, usable_cores
 from vmmr.video.names import redacted
 
+_MANY = 24  # photos for each core, from which processes pay
 _OF_A_PASS = ["track", "first_time", "last_time", "best_time"]
 
 
@@ -61,10 +64,7 @@ def predict_all(path: Path, given: list[str], options: Options) -> int:
     show = printer(
         options.form, model.labels, more, boxes=bool(model.detector) and not options.crops
     )
-    spread, failed = as_they_come if piped else in_order, False
-    answers = spread(
-        lambda each: _answer(model, each, options), chain(known, inputs), usable_cores()
-    )
+    answers, failed = _spread(partial(_answer, model, options=options), known, inputs), False
     with progress_bar("Naming vehicles", animate=not sys.stdout.isatty()) as progress:
         for done, answer in enumerate(answers, 1):
             if answer.line is not None:
@@ -82,6 +82,17 @@ def predict_all(path: Path, given: list[str], options: Options) -> int:
             if len(known) > 1:
                 progress(done, len(known))
     return int(failed)
+
+
+def _spread(
+    answer: Callable[[Input], _Answer], known: list[Input], piped: Iterator[Input]
+) -> Iterator[_Answer]:
+    cores = usable_cores()
+    if not known:
+        return as_they_come(answer, piped, cores)
+    many = cores > 1 and len(known) > _MANY * cores and sys.platform == "linux"
+    photos = not any(each.is_video for each in known)  # a video handles signals in its own way
+    return (forked if many and photos else in_order)(answer, known, cores)
 
 
 def _answer(model: Recognizer, given: Input, options: Options) -> _Answer:
