@@ -14,7 +14,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +37,8 @@ def serving(model: Path, **options: Any) -> Iterator[tuple[int, psutil.Popen]]:
             found = (re.search(r"at http://.*:(\d+)/$", line) for line in process.stderr)
             yield int(next(filter(None, found))[1]), process
         finally:
-            process.terminate()
+            with suppress(psutil.NoSuchProcess):
+                process.terminate()
 
 
 def call_all(port: int, bodies: Sequence[bytes]) -> list[tuple[int, bytes, float]]:
@@ -55,6 +56,10 @@ def call_all(port: int, bodies: Sequence[bytes]) -> list[tuple[int, bytes, float
 
     shares = list(ThreadPoolExecutor(_CLIENTS).map(client, range(_CLIENTS)))
     return [shares[number % _CLIENTS][number // _CLIENTS] for number in range(len(bodies))]
+
+
+def _megabytes(process: psutil.Popen) -> float:
+    return sum(each.memory_full_info().pss for each in (process, *process.children())) / 1e6
 
 
 def main() -> None:
@@ -80,9 +85,9 @@ def main() -> None:
         bodies = [
             photos[i % len(photos)] if i % 10 else bad[i % 3] for i in range(arguments.requests)
         ]
-        before = process.memory_info().rss / 1e6
+        before = _megabytes(process)
         calls = call_all(port, bodies)
-        after = process.memory_info().rss / 1e6
+        after = _megabytes(process)
     same = sum(
         json.loads(c[1]).get("vehicles") == expected[i % len(photos)] for i, c in enumerate(calls)
     )

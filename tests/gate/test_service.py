@@ -8,10 +8,12 @@ import sys
 from contextlib import ExitStack, closing
 
 import cv2
+import psutil
 import pytest
 
 from benchmarks.service import call_all, serving
 from tests.gate.conftest import CARS, MODEL, photo
+from vmmr.threads import usable_cores
 
 CAR = cv2.imencode(".jpg", photo(40))[1].tobytes()
 FORM = {"Content-Type": "multipart/form-data; boundary=cut"}
@@ -89,7 +91,7 @@ def test_many_clients_get_each_their_own_answer(port):
 
 def test_overload_is_refused_and_callers_that_hang_up_do_no_harm(port):
     with ExitStack() as stack:
-        for _ in range(2 * os.cpu_count() + 16):
+        for _ in range(2 * usable_cores() + 16):
             slow = stack.enter_context(socket.create_connection(("127.0.0.1", port)))
             slow.sendall(b"POST /predict HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n")
         assert 503 in (call(port, body=CAR)[0] for _ in range(50))
@@ -115,6 +117,17 @@ def test_a_token_is_needed_beyond_loopback_and_then_checked(user):
             sent = [{"Authorization": f"Bearer {token}"} for token in ("", "sésame", "sesame")]
             assert [call(port, path, body, each)[0] for each in sent] == [401, 401, 200]
         assert call(port, "/health")[0] == 200
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(usable_cores() < 2, reason="one core needs no worker")
+def test_it_stops_when_a_worker_is_killed():
+    with serving(MODEL) as (port, process):
+        first, *others = process.children()
+        first.kill()
+        assert 503 in (call(port, body=CAR)[0] for _ in range(20))
+        assert process.wait(30) == 1
+    assert not [each for each in psutil.wait_procs(others, 5)[1] if each.status() != "zombie"]
 
 
 def test_once_warm_it_loads_no_kernel(user):

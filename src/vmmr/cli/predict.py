@@ -4,19 +4,20 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 import numpy as np
 
 import vmmr
-from vmmr.cli.forking import forked
 from vmmr.cli.inputs import Input, expand
 from vmmr.cli.printing import Line, printer
 from vmmr.cli.saving import Crops, as_jpeg, save_new
 from vmmr.data.boxes import Region, cut
 from vmmr.data.images import read_image
 from vmmr.errors import ImageError
+from vmmr.forks import Workers
 from vmmr.recognizer.recognizer import Recognizer
 from vmmr.report.drawing import with_vehicles
 from vmmr.report.notes import NO_DETECTOR
@@ -90,9 +91,10 @@ def _spread(
     cores = usable_cores()
     if not known:
         return as_they_come(answer, piped, cores)
-    many = cores > 1 and len(known) > _MANY * cores and sys.platform == "linux"
-    photos = not any(each.is_video for each in known)  # a video handles signals in its own way
-    return (forked if many and photos else in_order)(answer, known, cores)
+    if len(known) < _MANY * cores or any(each.is_video for each in known):
+        return in_order(answer, known, cores)
+    first = answer(known[0])  # which loads the kernels for all workers
+    return chain([first], Workers(answer, cores).map(known[1:]))
 
 
 def _answer(model: Recognizer, given: Input, options: Options) -> _Answer:

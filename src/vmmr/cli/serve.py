@@ -7,10 +7,9 @@ import sys
 from pathlib import Path
 
 import uvicorn
-from threadpoolctl import threadpool_limits
 
 import vmmr
-from vmmr.errors import SettingsError
+from vmmr.errors import SettingsError, VmmrError
 from vmmr.recognizer.warming import warm_up
 from vmmr.server.app import create_app
 from vmmr.server.guards import TOKEN, is_loopback
@@ -26,7 +25,17 @@ def serve_model(path: Path, host: str, port: int) -> None:
         )
     model = vmmr.load(path)
     warm_up(model)
-    threadpool_limits(1)
+    failures = []
+
+    def fail(reason: str) -> None:
+        failures.append(reason)
+        server.should_exit = True
+
+    # Before any socket is open, which its workers would inherit.
+    app = create_app(model, token=token, cores=usable_cores(), fail=fail)
+    server = uvicorn.Server(
+        uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=10)
+    )
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
@@ -34,8 +43,8 @@ def serve_model(path: Path, host: str, port: int) -> None:
         raise SettingsError(f"{error.strerror}. Choose another --host or --port.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # which its connections inherit
     signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # a caller that hangs up must not end the service
-    app = create_app(model, token=token, threads=usable_cores())
     place = f"[{host}]" if ":" in host else host
     print(f"Serving {path} at http://{place}:{listener.getsockname()[1]}/", file=sys.stderr)
-    quiet = {"log_level": "warning", "access_log": False}
-    uvicorn.Server(uvicorn.Config(app, timeout_graceful_shutdown=10, **quiet)).run([listener])  # type: ignore[arg-type]
+    server.run([listener])
+    if failures:
+        raise VmmrError(failures[0])

@@ -1,9 +1,11 @@
-"""The routes. The event loop only reads and writes, and a thread for each core computes."""
+"""The routes. The event loop only reads and writes, and a worker for each core computes."""
 
 import asyncio
 import json
 import time
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
+from functools import partial
 from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
@@ -15,6 +17,7 @@ from starlette.exceptions import HTTPException
 
 from vmmr.data.images import decode
 from vmmr.errors import ImageError
+from vmmr.forks import Workers
 from vmmr.recognizer.recognizer import Recognizer
 from vmmr.server.description import PREDICT
 from vmmr.server.guards import Admission, check_caller
@@ -28,10 +31,13 @@ _POLICY = (
 )
 
 
-def create_app(model: Recognizer, *, token: str | None, threads: int) -> FastAPI:
+def create_app(
+    model: Recognizer, *, token: str | None, cores: int, fail: Callable[[str], None]
+) -> FastAPI:
+    """`fail` is told why the service cannot go on."""
     # The interactive docs would load their scripts from elsewhere.
     app = FastAPI(title="vmmr", version=version("vmmr"), docs_url=None, redoc_url=None)
-    pool, admit = ThreadPoolExecutor(threads), Admission(2 * threads + _WAITING)
+    workers, admit = Workers(partial(_vehicles, model), cores), Admission(2 * cores + _WAITING)
     metrics, page = Metrics(admit), files("vmmr.server").joinpath("page.html").read_text("utf-8")
 
     @app.exception_handler(HTTPException)
@@ -47,7 +53,13 @@ def create_app(model: Recognizer, *, token: str | None, threads: int) -> FastAPI
         check_caller(request, token)
         with admit():
             upload = await read_upload(request)
-            vehicles = await asyncio.wrap_future(pool.submit(_vehicles, model, upload))
+            try:
+                vehicles = await asyncio.wrap_future(workers.submit(upload))
+            except BrokenExecutor:
+                fail(
+                    reason := "A worker was killed, perhaps for lack of memory. The service stops."
+                )
+                raise HTTPException(503, reason) from None
         for vehicle in vehicles:
             metrics.vehicles.labels(vehicle["label"].encode(errors="replace").decode()).inc()
         metrics.requests.labels(200).inc()
