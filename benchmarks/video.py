@@ -122,14 +122,17 @@ def looped(clip: Path, path: Path, seconds: float) -> int:
 
 def speed(model: Path, scenes: Sequence[Scene], scratch: Path, minutes: float) -> list[tuple]:
     rows, large = [], made_clip(scratch / "1080p.mp4", scenes[::8], (1920, 1080))
-    for clip in (large, PHOTOS / "video/one-car-1080p.mp4"):
+    figures = judge(model, large, scenes[::8])
+    rows += [
+        (f"1080p: {k}", percent(figures[k])) for k in figures if k.startswith(("One", "Named"))
+    ]
+    looped(PHOTOS / "video/one-car-1080p.mp4", real := scratch / "real.mp4", 30)
+    for clip in (large, real):
         with av.open(str(clip)) as container:
             seconds = container.streams.video[0].frames / RATE
+        ratio = seconds / watch(model, clip, cores=1).seconds
         rows.append(
-            (
-                f"{clip.name}, on one core",
-                f"{seconds / watch(model, clip, cores=1).seconds:.1f}x real time",
-            )
+            (f"{clip.name}, {seconds:.0f} s at 25 fps, on one core", f"{ratio:.1f}x real time")
         )
 
     (folder := scratch / "frames").mkdir()

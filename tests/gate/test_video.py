@@ -123,7 +123,7 @@ def test_a_video_that_was_filmed_on_its_side_is_turned_upright(tmp_path):
 
 
 def test_a_parked_vehicle_and_a_new_size_each_end_in_one_answer(gate):
-    pictures = [photo(40)] * 40 + frames_of(80, (800, 600))
+    pictures = [photo(40)] * 40 + frames_of(80, (1200, 900))
     found = list(passes(gate, (Frame(i / 25, each) for i, each in enumerate(pictures))))
     assert [gate.vehicle(each.look).candidates[0].label for each in found] == list(CARS.values())
     assert (found[0].first_time, found[0].last_time) == (0, 39 / 25)

@@ -11,6 +11,7 @@ from vmmr.classify.codes import blocks, cosines, directions, mean_direction
 from vmmr.threads import spans
 
 _COMPONENTS = 100
+_NEIGHBOURS = 4  # a point itself among them
 _CLUSTERED = 12_000  # Ward's memory grows with their square. The rest join the nearest group.
 
 
@@ -38,8 +39,7 @@ class Whitening:
 
     def __call__(self, codes: np.ndarray) -> np.ndarray:
         """(n, d) codes to (n, components) points of unit length."""
-        points = (directions(codes) - self.mean) @ self.axes
-        return points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-12)
+        return _unit((directions(codes) - self.mean) @ self.axes)
 
 
 def group(points: np.ndarray, count: int) -> list[np.ndarray]:
@@ -47,7 +47,9 @@ def group(points: np.ndarray, count: int) -> list[np.ndarray]:
     if len(points) < 2:
         return [np.arange(len(points))]
     some = np.random.default_rng(0).permutation(len(points))[:_CLUSTERED]
-    found = np.unique(fcluster(ward(points[some]), count, "maxclust"), return_inverse=True)[1]
+    found = np.unique(
+        fcluster(ward(_smoothed(points[some])), count, "maxclust"), return_inverse=True
+    )[1]
     centres = np.array([points[some[found == n]].mean(axis=0) for n in range(found.max() + 1)])
     halved = (centres**2).sum(axis=1) / 2
     nearest = [
@@ -61,3 +63,18 @@ def group(points: np.ndarray, count: int) -> list[np.ndarray]:
         for rows, centre in zip(groups, centres, strict=True)
     )
     return sorted(ranked, key=len, reverse=True)
+
+
+def _smoothed(points: np.ndarray) -> np.ndarray:
+    """Each drawn towards its nearest neighbours, which takes out some of its own light and dirt."""
+    count, found = min(_NEIGHBOURS, max(len(points) // 16, 1)), []
+    for span in spans(len(points), 1024):
+        alike = points[span] @ points.T
+        nearest = np.argpartition(-alike, count - 1, axis=1)[:, :count]
+        weights = np.take_along_axis(alike, nearest, axis=1).clip(0) ** 2
+        found.append(np.einsum("nk,nkd->nd", weights, points[nearest]))
+    return _unit(np.concatenate(found))
+
+
+def _unit(points: np.ndarray) -> np.ndarray:
+    return points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-12)

@@ -29,7 +29,10 @@ class Annotator:
         vehicles = []
         for track in tracks:
             vehicle = self._model.vehicle(track.notes.pooled(self._model))
-            box, label = tuple(map(int, track.box)), f"{track.number}: {vehicle.label}"
+            box, label = (
+                tuple(map(int, track.expected(frame.time))),
+                f"{track.number}: {vehicle.label}",
+            )
             vehicles.append(dataclasses.replace(vehicle, box=box, label=label))  # type: ignore[arg-type]
         if not self._stream:
             self._start, (height, width) = frame.time, frame.picture.shape[:2]

@@ -1,5 +1,6 @@
 """From frames to passes: a vehicle's way through the view, with one answer."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from vmmr.video.sources import Frame
 from vmmr.video.tracking import Track, Tracker
 
 Watcher = Callable[[Frame, list[Track]], None]
+
+_LARGE, _STEP = 10**6, 0.075  # frames of more pixels are searched only every so many seconds
 
 
 class Pass(NamedTuple):
@@ -32,6 +35,7 @@ def passes(
 ) -> Iterator[Pass]:
     """Each when it is over. `watch` is shown every frame, and the vehicles that are seen in it."""
     tracker, size, first_size = Tracker(model.threshold), None, None
+    searched, seen = -math.inf, list[Track]()
 
     def ended(time: float | None, stalled: bool = False) -> Iterator[Pass]:
         for track in tracker.ended(time, stalled=stalled):
@@ -47,10 +51,12 @@ def passes(
             size = picture.shape[1::-1]
             first_size = first_size or size
             view = region.box(size, first_size) if region else (0, 0, size[0], size[1])
-            seen = tracker.update(time, picture, model.detect(picture, view))
-            for track in (track for track in seen if track.odds >= model.threshold):
-                track.notes = track.notes or Shots()
-                track.notes.offer(time, picture, tuple(map(int, track.box)), track.odds, view)
+            new = any(not track.number for track in tracker.tracks)  # whose speed is yet unknown
+            if new or time - searched >= _STEP or math.prod(size) < _LARGE:
+                searched, seen = time, tracker.update(time, picture, model.detect(picture, view))
+                for track in (track for track in seen if track.odds >= model.threshold):
+                    track.notes = track.notes or Shots()
+                    track.notes.offer(time, picture, tuple(map(int, track.box)), track.odds, view)
             if watch:
                 watch(Frame(time, picture), [track for track in seen if track.number])
     except VideoError:
