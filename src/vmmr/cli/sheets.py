@@ -60,7 +60,7 @@ def _write_sheet(out: Path, number: int, own: list[Found], first: int) -> int:
     places = np.unique(np.linspace(0, len(own) - 1, SHOWN).round().astype(int))
     shown = f", {len(places)} shown" if len(places) < len(own) else ""
     picture = contact_sheet(
-        f"Sheet {number}, of {len(own)}{shown}",
+        f"Sheet {number} (vehicles: {len(own)}{shown})",
         load_crops(own[place][:3] for place in places),
         [f"{first + place}  {own[place].suggested}"[:34] for place in places],
     )

@@ -46,11 +46,14 @@ def _on_the_data(outcome: Outcome, leaks: list[int]) -> Advice:
     if leaks:
         yield (
             len(leaks) / len(table.test_rows),
-            f"Take out the {len(leaks)} test photos that are copies or near copies of training "
-            "photos. They make the figures look better than they are.",
+            f"Take out the test photos that are near copies of training photos ({len(leaks)}). "
+            "They flatter the figures.",
         )
     if count := len(table.problems):
-        yield count / (count + rows) / 2, f"Mend the {count} rows that were left out, listed below."
+        yield (
+            count / (count + rows) / 2,
+            f"Mend the rows that were left out ({count}), listed below.",
+        )
     yield (
         _ASSUMED / 2 if table.test_rows else _ASSUMED,
         "Test on photos from another day, with vmmr evaluate. Light and weather change more than "
