@@ -1,5 +1,6 @@
 """Spreading work over threads without letting their number change the result."""
 
+import math
 import os
 import queue
 import threading
@@ -65,3 +66,8 @@ def as_they_come(
 def spans(count: int, length: int) -> list[slice]:
     """Consecutive slices of at most `length` that cover `count` items."""
     return [slice(start, min(start + length, count)) for start in range(0, count, length)]
+
+
+def evenly(count: int, most: int) -> slice:
+    """The slice that takes at most `most` of `count` items, at equal steps from the first."""
+    return slice(None, None, math.ceil(count / most) or 1)

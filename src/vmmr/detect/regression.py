@@ -11,6 +11,7 @@ from vmmr.detect.filters import Filters
 from vmmr.detect.svm import Examples
 from vmmr.features.hog import SCALE
 from vmmr.simd import LANES, kernel
+from vmmr.threads import evenly
 
 RIDGE = 30.0
 MOVE = 0.3  # a move of one cell, as a feature beside the HOG
@@ -78,7 +79,7 @@ def fit_regressions(
     for c, every in enumerate(examples):
         if not len(every.rows):
             continue
-        rows, moves, errors, frames = every.take(slice(None, None, -(-len(every.rows) // _MOST)))
+        rows, moves, errors, frames = every.take(evenly(len(every.rows), _MOST))
         scaled = rows / np.float32(SCALE), moves.reshape(len(rows), -1) * np.float32(MOVE)
         x = np.concatenate(scaled, axis=1)
         mean = x.mean(axis=0)

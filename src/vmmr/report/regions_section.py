@@ -10,13 +10,14 @@ from vmmr.data.scan import load_crops
 from vmmr.features.preprocess import square_view
 from vmmr.methods.coarse_to_fine import Views
 from vmmr.report.drawing import as_uri, outline, with_heat
+from vmmr.threads import evenly
 
 _AVERAGED, _SIDE, _WHITE = 64, 224, (255, 255, 255)
 
 
 def regions_section(views: Views, table: Table) -> list[dict[str, Any]]:
     """For each view: a crop's part, and the heat on the mean of many with the regions found."""
-    rows = table.train_rows[:: -(-len(table.train_rows) // _AVERAGED)]
+    rows = table.train_rows[evenly(len(table.train_rows), _AVERAGED)]
     crops = load_crops(map(table.source, rows))
     seen = np.array([[square_view(crop, box, _SIDE) for box in views.boxes] for crop in crops])
     shown, levels = [], [0]

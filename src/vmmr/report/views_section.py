@@ -9,6 +9,7 @@ from vmmr.data.columns import Table
 from vmmr.data.scan import load_crops
 from vmmr.methods.subclasses import Subclasses
 from vmmr.report.drawing import as_uri
+from vmmr.threads import evenly
 
 _SHOWN, _AVERAGED, _SIDE = 60, 32, 112
 
@@ -17,7 +18,7 @@ def views_section(subclasses: Subclasses, table: Table) -> list[dict[str, Any]]:
     views = []
     for number, target in enumerate(subclasses.classes[:_SHOWN]):
         members = np.flatnonzero(subclasses.of_row == number)
-        some = members[:: -(-len(members) // _AVERAGED)]
+        some = members[evenly(len(members), _AVERAGED)]
         rows = [table.train_rows[member] for member in some]
         crops = load_crops(map(table.source, rows))
         squares = [cv2.resize(crop, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA) for crop in crops]
