@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vmmr.data.labels import UNKNOWN_LABELS, is_among
 from vmmr.data.layouts.bit_vehicle import read_bit_vehicle
-from vmmr.data.layouts.coco import read_coco, read_coco_files
+from vmmr.data.layouts.coco import read_coco, read_coco_file
 from vmmr.data.layouts.compcars import read_compcars
 from vmmr.data.layouts.folders import EXPECTED, read_folders
 from vmmr.data.layouts.stanford import read_stanford
@@ -19,10 +19,15 @@ from vmmr.errors import DatasetError, nearest_name
 
 __all__ = ["UNKNOWN_LABELS", "Dataset", "Row", "read_dataset"]
 
-# Each is given a folder, and returns None if that has another layout.
+# Each is given a folder, and returns None if that has another layout. The first to answer wins.
 _READERS = (
-    *(read_compcars, read_stanford, read_bit_vehicle),
-    *(read_yolo, read_coco, read_voc, read_only_table),
+    read_compcars,
+    read_stanford,
+    read_bit_vehicle,
+    read_yolo,
+    read_coco,
+    read_voc,
+    read_only_table,
 )
 
 
@@ -54,7 +59,7 @@ def _read(path: Path, frames: bool) -> Dataset:
         case ".yaml" | ".yml":
             return read_yolo_file(path)
         case ".json":
-            return read_coco_files([path], path.parent.resolve())
+            return read_coco_file(path)
         case ".mat":
             folder = path.parent.resolve()
             return _read(folder.parent if folder.name == "devkit" else folder, frames=False)

@@ -27,22 +27,26 @@ def read_coco(folder: Path) -> Dataset | None:
     files = [path for path in files if path.suffix.lower() == ".json"]
     # COCO itself keeps captions and key points of the same photos beside them.
     files = [path for path in files if path.name.startswith("instances_")] or files
-    contents = ((path, _content(path).replace(b"\0", b"")) for path in files)
-    files = [path for path, text in contents if b'"annotations"' in text and b'"images"' in text]
-    return read_coco_files(files, folder) if files else None
+    contents = {path: content for path in files if _is_coco(content := _content(path))}
+    return _read(contents, folder) if contents else None
 
 
-def read_coco_files(files: list[Path], root: Path) -> Dataset:
-    """A file's split is in its name or its folder's. One file alone is all training rows."""
+def read_coco_file(path: Path) -> Dataset:
+    return _read({path: _content(path)}, path.parent.resolve())
+
+
+def _is_coco(content: bytes) -> bool:
+    text = content.replace(b"\0", b"")  # which UTF-16 has between the letters
+    return b'"annotations"' in text and b'"images"' in text
+
+
+def _read(files: dict[Path, bytes], root: Path) -> Dataset:
+    """One file alone is all training rows."""
     rows: list[Row] = []
-    for path in files:
-        inside = path.resolve().is_relative_to(root)
-        name = str(path.resolve().relative_to(root) if inside else path.name)
-        split = next((_SPLITS[word] for word in _WORD.findall(name.lower())), "train")
+    for path, content in files.items():
+        split = _split_of(path, root) if len(files) > 1 else "train"
         try:
-            rows += _rows(
-                path, json.loads(_content(path)), split if len(files) > 1 else "train", root
-            )
+            rows += _rows(path, json.loads(content), split, root)
         except (UnicodeError, json.JSONDecodeError, RecursionError) as error:
             raise DatasetError(f"{path} is not valid JSON: {error}.") from None
         except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
@@ -55,6 +59,13 @@ def read_coco_files(files: list[Path], root: Path) -> Dataset:
     if not any(row.label for row in rows):
         raise DatasetError(f"{', '.join(map(str, files))}: there is no box among the annotations.")
     return assemble(list(dict.fromkeys(rows)), 0, root, "COCO")
+
+
+def _split_of(path: Path, root: Path) -> str:
+    """It is in the file's name or its folder's."""
+    inside = path.resolve().is_relative_to(root)
+    name = str(path.resolve().relative_to(root) if inside else path.name)
+    return next((_SPLITS[word] for word in _WORD.findall(name.lower())), "train")
 
 
 def _content(path: Path) -> bytes:

@@ -56,7 +56,8 @@ def _read(sheet: Sheet) -> Dataset:
     decimals: list[tuple[Line, str]] = []
     unlabelled, unnamed = 0, []
     for line, cells in sheet.records([*COLUMNS, "sheet" if names else "path", *extras]):
-        photo, label, split, make, view, group, *corners, number = cells[: len(COLUMNS) + 1]
+        photo, label, split, make, view, group, *corners = cells[: len(COLUMNS)]
+        number, *others = cells[len(COLUMNS) :]
         label = label or (names.get(_plain(number), "") if names else "")
         if not label:
             unlabelled += photo.lower().endswith(SUFFIXES)  # A line of totals or notes is no photo.
@@ -68,9 +69,7 @@ def _read(sheet: Sheet) -> Dataset:
         try:
             box = parse_box(corners)
             given = clean_label(label), _split(split), box, make, view, group
-            rows[line] = Row(
-                parse_path(photo, root), *given, None, tuple(cells[len(COLUMNS) + 1 :])
-            )
+            rows[line] = Row(parse_path(photo, root), *given, extras=tuple(others))
         except ValueError as fault:
             raise sheet.error(line, str(fault)) from None
         if box and not "".join(corners).isdigit():

@@ -12,6 +12,7 @@ from vmmr.text import read_text
 
 _LIMIT_MB = 50
 _EDGES = ("xmin", "ymin", "xmax", "ymax")
+_TAGS = ("name", *(f"bndbox/{edge}" for edge in _EDGES), "difficult", "pose")
 
 
 def read_voc(root: Path) -> Dataset | None:
@@ -23,17 +24,20 @@ def read_voc(root: Path) -> Dataset | None:
             continue
         annotations, folder = _inside(place, "annotations"), _inside(place, "jpegimages", "images")
         files = [name for name in list_folder(annotations).others if name.lower().endswith(".xml")]
-        if not files or b"<annotation" not in (annotations / files[0]).read_bytes().replace(
-            b"\0", b""
-        ):
+        if not (files and _is_annotation(annotations / files[0])):
             continue
-        photos, listed = {Path(n).stem: n for n in list_folder(folder).photos}, _lists(place)
+        photos = {name.rpartition(".")[0]: name for name in list_folder(folder).photos}
+        listed = _lists(place)
         spare = {stem: photos[stem] for stem in photos.keys() - {name[:-4] for name in files}}
         unlabelled += len(spare)
         for name in files:
             own = split or listed.get(name[:-4], "train")
             rows += _rows(annotations / name, folder, photos.get(name[:-4]), spare, own)
     return assemble(rows, unlabelled, root, "PASCAL VOC") if rows else None
+
+
+def _is_annotation(path: Path) -> bool:
+    return b"<annotation" in path.read_bytes().replace(b"\0", b"")
 
 
 def _inside(folder: Path, *names: str) -> Path:
@@ -77,13 +81,9 @@ def _rows(
 
 def _vehicle(element: ElementTree.Element, frame: Row) -> Row:
     """Only the object's own children count: a <part> has a name and a box too."""
-
-    def text(name: str) -> str:
-        return element.findtext(name, "").strip()
-
-    if lacking := [name for name in ("name", *(f"bndbox/{e}" for e in _EDGES)) if not text(name)]:
-        raise ValueError(f"an object lacks {lacking[0]}")
-    box = from_inclusive(text(f"bndbox/{edge}").replace(",", ".") for edge in _EDGES)
-    label = "" if text("difficult").lower() in ("1", "true") else clean_label(text("name"))
-    view = text("pose").lower().replace("unspecified", "")
-    return frame._replace(label=label, box=box, view=view)
+    name, *edges, difficult, pose = texts = [element.findtext(tag, "").strip() for tag in _TAGS]
+    if not (name and all(edges)):
+        raise ValueError(f"an object lacks {_TAGS[texts.index('')]}")
+    box = from_inclusive(edge.replace(",", ".") for edge in edges)
+    label = "" if difficult.lower() in ("1", "true") else clean_label(name)
+    return frame._replace(label=label, box=box, view=pose.lower().replace("unspecified", ""))

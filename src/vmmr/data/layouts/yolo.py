@@ -22,9 +22,7 @@ _NAMES = ("classes.txt", "labels/classes.txt", "obj.names")
 def read_yolo(folder: Path) -> Dataset | None:
     yamls = [folder / name for name in list_folder(folder).others if _is_yaml(Path(name))]
     yamls.sort(key=lambda path: path.stem.lower() != "data")
-    described = [
-        path for path in yamls if b"names" in path.read_bytes().replace(b"\0", b"").lower()
-    ]
+    described = [path for path in yamls if _mentions_names(path)]
     found = described or [path for path in map(folder.joinpath, _NAMES) if path.is_file()]
     # A folder per class may come with a list of them too, but not with files of boxes.
     return read_yolo_file(found[0]) if found and _has_boxes(folder, 3) else None
@@ -32,6 +30,10 @@ def read_yolo(folder: Path) -> Dataset | None:
 
 def _is_yaml(path: Path) -> bool:
     return path.suffix.lower() in (".yaml", ".yml")
+
+
+def _mentions_names(path: Path) -> bool:
+    return b"names" in path.read_bytes().replace(b"\0", b"").lower()
 
 
 def _has_boxes(folder: Path, depth: int) -> bool:
@@ -138,10 +140,9 @@ def _read_boxes(photo: str, split: str, names: dict[int, str]) -> list[Row]:
     found = re.fullmatch(r"(.*[/\\])images([/\\].*)", stem, re.IGNORECASE)
     mirrored = [name.join(found.groups()) for name in _LABELS] if found else []
     path = next(filter(os.path.isfile, (f"{each}.txt" for each in (*mirrored, stem))), None)
+    lines = read_text(Path(path), limit_mb=_LIMIT_MB).splitlines() if path else []
     rows = []
-    for number, line in enumerate(
-        read_text(Path(path), limit_mb=_LIMIT_MB).splitlines() if path else [], 1
-    ):
+    for number, line in enumerate(lines, 1):
         try:
             if line.strip() and not line.lstrip().startswith("#"):
                 label, box = _parse(line, names)
@@ -160,7 +161,7 @@ def _parse(line: str, names: dict[int, str]) -> tuple[str, tuple[float, float, f
         values = []
     if len(values) < 4 or (len(values) > 5 and len(values) % 2) or not math.isfinite(sum(values)):
         raise ValueError(f"expected `class cx cy w h`, but found {line.strip()[:60]!r}.")
-    if not names.get(kind):  # type: ignore[call-overload]
+    if not (kind.is_integer() and names.get(int(kind))):
         raise ValueError(
             f"there is no class {cells[0]}. The {len(names)} names are numbered from 0."
         )
