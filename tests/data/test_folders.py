@@ -1,6 +1,7 @@
 import pytest
 
-from vmmr.data.dataset import Row, read_dataset
+from vmmr.data.dataset import read_dataset
+from vmmr.data.rows import Row
 from vmmr.errors import DatasetError
 
 

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
-from vmmr.data.dataset import Row, read_dataset
+from vmmr.data.dataset import read_dataset
+from vmmr.data.rows import Row
 from vmmr.errors import DatasetError
 
 

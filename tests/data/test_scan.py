@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 from vmmr.data import images
-from vmmr.data.dataset import Dataset, Row, read_dataset
+from vmmr.data.dataset import read_dataset
+from vmmr.data.rows import Dataset, Row
 from vmmr.data.scan import load_crops, scan
 from vmmr.errors import DatasetError
 

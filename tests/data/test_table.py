@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vmmr.data.dataset import Row, read_dataset
+from vmmr.data.dataset import read_dataset
+from vmmr.data.rows import Row
 from vmmr.errors import DatasetError
 
 HEADER = "path,label,split,x1,y1,x2,y2,make,view,group\n"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from vmmr.data.dataset import Dataset
+from vmmr.data.rows import Dataset
 from vmmr.data.scan import Scan, scan
 from vmmr.report.progress import progress_bar
 from vmmr.threads import in_order, spans, usable_cores

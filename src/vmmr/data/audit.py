@@ -23,9 +23,8 @@ def copies_across_splits(table: Table) -> list[tuple[int, int]]:
 
 
 def groups_across_splits(table: Table) -> list[str]:
-    training, test = (
-        {table.groups[r] for r in rows} for rows in (table.train_rows, table.test_rows)
-    )
+    training = {table.groups[row] for row in table.train_rows}
+    test = {table.groups[row] for row in table.test_rows}
     return sorted(training & test - {""})
 
 

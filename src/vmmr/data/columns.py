@@ -1,13 +1,17 @@
 """A scanned dataset as columns of plain values, which is how the workflow's jobs are handed it."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
 from vmmr.data.boxes import Box
 from vmmr.data.labels import UNKNOWN_LABELS
 from vmmr.data.scan import Crop, Scan
+
+Cell = TypeVar("Cell")
 
 FEW = 5  # training photos of a class
 _VALUES = 200  # a column with more is no trait, but a plate, a time or the like
@@ -70,16 +74,22 @@ class Table:
         """With a new box for some rows. One that has a reason instead is left out."""
         boxes = [found.get(row, box) for row, box in enumerate(self.boxes)]
         kept = [row for row, box in enumerate(boxes) if not isinstance(box, str)]
-        names = ("paths", "photos", "labels", "tested", "groups")
-        columns = {name: [getattr(self, name)[row] for row in kept] for name in names}
-        classes = _taught(columns["labels"], columns["tested"])
+
+        def only(cells: list[Cell]) -> list[Cell]:
+            return [cells[row] for row in kept]
+
+        classes = _taught(only(self.labels), only(self.tested))
         whole = set(self.unboxed).difference(found)
         unclear = [(self.paths[row], why) for row, why in found.items() if isinstance(why, str)]
         return replace(
             self,
-            **columns,  # type: ignore[arg-type]
+            paths=only(self.paths),
+            photos=only(self.photos),
+            labels=only(self.labels),
+            tested=only(self.tested),
+            groups=only(self.groups),
             boxes=[box for box in boxes if not isinstance(box, str)],
-            traits={name: [cells[row] for row in kept] for name, cells in self.traits.items()},
+            traits={name: only(cells) for name, cells in self.traits.items()},
             unboxed=[i for i, row in enumerate(kept) if row in whole],
             classes=classes,
             makes=[self.makes[self.classes.index(name)] for name in classes],
@@ -94,6 +104,11 @@ class Table:
     @cached_property
     def test_rows(self) -> list[int]:
         return [row for row, tested in enumerate(self.tested) if tested]
+
+    @property
+    def train_counts(self) -> Counter[str]:
+        """The training rows of each label."""
+        return Counter(self.labels[row] for row in self.train_rows)
 
     def source(self, row: int) -> tuple[str, str, Box]:
         """As `load_crops` takes it."""

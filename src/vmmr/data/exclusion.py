@@ -2,7 +2,6 @@
 
 import dataclasses
 import os
-from collections import defaultdict
 from pathlib import Path
 
 from vmmr.data.boxes import Box
@@ -25,10 +24,8 @@ _STRAYS = "Lines of dataset.exclude that are not in the dataset: {}, such as {}.
 
 def without(scan: Scan, path: Path) -> Scan:
     """A boxed vehicle that is left out counts neither way for a detector."""
-    rows: defaultdict[str, list[Crop]] = defaultdict(list)
-    for crop in [*scan.crops, *scan.unnamed]:
-        rows[crop.path].append(crop)
-    unusable, entries = {photo for photo, _ in scan.problems}, _entries(path)
+    rows, entries = scan.by_path(), _entries(path)
+    unusable = {photo for photo, _ in scan.problems}
     known = {composed(photo): photo for photo in (*rows, *unusable)}
     gone: set[Crop] = set()
     photos, strays = set(), []

@@ -4,9 +4,10 @@ import contextlib
 import hashlib
 import json
 import os
-import uuid
 from pathlib import Path
 from typing import NamedTuple
+
+from vmmr.files import replacing
 
 
 class Finding(NamedTuple):
@@ -46,14 +47,8 @@ def read_memo(memo: Path) -> dict[str, Finding]:
 def write_memo(memo: Path, findings: dict[str, Finding]) -> None:
     """Replaces the memo in one step. Failing to do so costs only time, so it is no error."""
     body = json.dumps(findings, separators=(",", ":")).encode()
-    draft = memo.with_name(f".{memo.name}.{uuid.uuid4().hex}")
-    with contextlib.suppress(OSError):
-        memo.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(_seal(body) + b"\n" + body)
-            draft.replace(memo)
-        finally:
-            draft.unlink(missing_ok=True)
+    with contextlib.suppress(OSError), replacing(memo) as draft:
+        draft.write_bytes(_seal(body) + b"\n" + body)
 
 
 def _seal(body: bytes) -> bytes:

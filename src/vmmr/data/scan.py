@@ -65,6 +65,13 @@ class Scan:
     unreadable: frozenset[str]  # the paths whose problem is the file, and not a box
     excluded: int = 0  # rows, by `dataset.exclude`
 
+    def by_path(self) -> dict[str, list[Crop]]:
+        """Each photo's crops, with a label or without."""
+        crops: dict[str, list[Crop]] = {}
+        for crop in [*self.crops, *self.unnamed]:
+            crops.setdefault(crop.path, []).append(crop)
+        return crops
+
 
 def content_digest(data: bytes) -> str:
     """32 hexadecimal digits that stand for `data`."""

@@ -1,10 +1,9 @@
 """A dataset as a detector sees it: frames, each with all its boxes."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
 from vmmr.data.boxes import Box
-from vmmr.data.scan import Crop, Scan
+from vmmr.data.scan import Scan
 
 FEWEST = 10  # boxes that a detector can be trained from
 
@@ -33,11 +32,8 @@ def scenes_of(scan: Scan, *, unboxed: bool = False) -> list[Scene]:
 
     With `unboxed`, a photo that has a label but no box is a frame that is yet to be boxed.
     """
-    rows: defaultdict[str, list[Crop]] = defaultdict(list)
-    for crop in [*scan.crops, *scan.unnamed]:
-        rows[crop.path].append(crop)
     scenes = []
-    for path, crops in sorted(rows.items()):
+    for path, crops in sorted(scan.by_path().items()):
         first, named = crops[0], [crop for crop in crops if crop.label]
         vehicles = [crop for crop in named if crop.box != (0, 0, *crop.size)]
         if vehicles or not named or (unboxed and not any(crop.boxed for crop in named)):
