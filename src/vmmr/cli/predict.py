@@ -48,13 +48,8 @@ class _Answer(NamedTuple):
 
 def predict_all(path: Path, given: list[str], options: Options) -> int:
     """The exit status."""
-    inputs, piped = (
-        expand(
-            given,
-            [each for each in (options.draw, options.save and options.save / "images") if each],
-        ),
-        "-" in given,
-    )
+    written = filter(None, [options.draw, options.save and options.save / "images"])
+    inputs, piped = expand(given, list(written)), "-" in given
     known = [] if piped else list(inputs)
     model = vmmr.load(path)
     if not (options.crops or model.detector):
@@ -62,9 +57,8 @@ def predict_all(path: Path, given: list[str], options: Options) -> int:
     saved = Crops(options.save) if options.save else None
     more = ["verdict", "nearest"] * (options.expect is not None) + ["crop"] * bool(saved)
     more += _OF_A_PASS * (piped or any(each.is_video for each in known))
-    show = printer(
-        options.form, model.labels, more, boxes=bool(model.detector) and not options.crops
-    )
+    boxes = bool(model.detector) and not options.crops
+    show = printer(options.form, model.labels, more, boxes=boxes)
     answers, failed = _spread(partial(_answer, model, options=options), known, inputs), False
     with progress_bar("Naming vehicles", animate=not sys.stdout.isatty()) as progress:
         for done, answer in enumerate(answers, 1):
@@ -110,10 +104,11 @@ def _answer(model: Recognizer, given: Input, options: Options) -> _Answer:
         source = given.source if os.path.lexists(given.source) else redacted(given.source)
         return _Answer(given, {"source": source, "error": reason})
     looks = [model.look(frame, region)] if options.crops else model.search(frame, region)
+    vehicles = model.as_json(looks, options.expect)
     return _Answer(
         given,
-        {"source": given.source, "vehicles": model.as_json(looks, options.expect)},
-        as_jpeg(with_vehicles(frame, map(model.vehicle, looks))) if options.draw else b"",
+        {"source": given.source, "vehicles": vehicles},
+        as_jpeg(with_vehicles(frame, vehicles)) if options.draw else b"",
         tuple(cut(frame, look.box).copy() for look in looks if options.save),
     )
 

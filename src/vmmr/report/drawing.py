@@ -1,14 +1,14 @@
 """Pictures for people: frames with their boxes, and a detector's filters."""
 
 import base64
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import cv2
 import numpy as np
 
 from vmmr.data.boxes import Box
 from vmmr.detect.filters import Filters
-from vmmr.vehicle import Vehicle
 
 Colour = tuple[int, int, int]  # BGR
 GREEN, ORANGE, BLUE = (70, 170, 30), (0, 120, 235), (255, 180, 80)
@@ -17,21 +17,16 @@ _GLYPH = 10  # pixels for a part's cell
 _CLOSE_UP = (240, 180)
 
 
-def with_vehicles(frame: np.ndarray, vehicles: Iterable[Vehicle]) -> np.ndarray:
-    """A copy of a BGR frame, with known vehicles in green and unknown ones in orange."""
+def with_vehicles(frame: np.ndarray, vehicles: Sequence[dict[str, Any]]) -> np.ndarray:
+    """A copy of a BGR frame, with the vehicles of `as_json`: known in green, unknown in orange."""
     picture, font = frame.copy(), cv2.FontFace("sans")
     size = max(round(min(frame.shape[:2]) / 28), 11)
-    for vehicle in reversed(list(vehicles)):  # the surest on top
-        colour, text = (
-            GREEN if vehicle.known else ORANGE,
-            f"{vehicle.label} {vehicle.confidence:.0%}",
-        )
-        outline(picture, vehicle.box, colour, max(size // 8, 2))
+    for vehicle in reversed(vehicles):  # the surest on top
+        box, colour = vehicle["box"], GREEN if vehicle["known"] else ORANGE
+        text = f"{vehicle['label']} {vehicle['confidence']:.0%}"
+        outline(picture, box, colour, max(size // 8, 2))
         width = cv2.getTextSize((0, 0), text, (0, size), font, size)[2] + size // 2
-        x, y = (
-            max(min(vehicle.box[0], frame.shape[1] - width), 0),
-            max(vehicle.box[1], 3 * size // 2),
-        )
+        x, y = max(min(box[0], frame.shape[1] - width), 0), max(box[1], 3 * size // 2)
         cv2.rectangle(picture, (x, y - 3 * size // 2), (x + width, y), colour, cv2.FILLED)
         cv2.putText(picture, text, (x + size // 4, y - size // 3), (255, 255, 255), font, size)
     return picture
@@ -45,9 +40,8 @@ def close_up(frame: np.ndarray, box: Box, others: Iterable[tuple[Box, Colour]]) 
     source = cv2.blur(frame, (round(1 / scale),) * 2) if scale < 0.6 else frame
     picture = cv2.warpAffine(source, np.column_stack([scale * np.eye(2), shift]), _CLOSE_UP)
     for other, colour in others:
-        outline(
-            picture, tuple((np.reshape(other, (2, 2)) * scale + shift).astype(int).flat), colour, 2
-        )
+        moved = np.reshape(other, (2, 2)) * scale + shift
+        outline(picture, tuple(moved.flat), colour, 2)
     return picture
 
 
@@ -58,9 +52,8 @@ def filter_picture(filters: Filters, component: int) -> np.ndarray:
     if not len(parts):
         return left
     right, side = np.zeros_like(left), _GLYPH * parts.shape[1]
-    for (y, x), part in zip(
-        _GLYPH * filters.anchors[component], _glyphs(parts, _GLYPH), strict=True
-    ):
+    anchors = _GLYPH * filters.anchors[component]
+    for (y, x), part in zip(anchors, _glyphs(parts, _GLYPH), strict=True):
         window = right[y : y + side, x : x + side]
         window[:] = np.maximum(window, part[..., None])
         outline(right, (x, y, x + side, y + side), BLUE, 1)
@@ -69,7 +62,9 @@ def filter_picture(filters: Filters, component: int) -> np.ndarray:
 
 def with_heat(picture: np.ndarray, heat: np.ndarray) -> np.ndarray:
     """A BGR picture in grey, under a coarse map that glows where it is positive."""
-    smooth = cv2.resize(np.float32(heat), picture.shape[1::-1], interpolation=cv2.INTER_CUBIC)  # type: ignore[call-overload]
+    smooth = cv2.resize(
+        heat.astype(np.float32), picture.shape[1::-1], interpolation=cv2.INTER_CUBIC
+    )
     levels = cv2.convertScaleAbs(np.maximum(smooth, 0), alpha=255 / max(smooth.max(), 1e-12))
     grey = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
     return cv2.addWeighted(grey, 0.5, cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO), 0.6, 0)
@@ -98,10 +93,10 @@ def _glyphs(weights: np.ndarray, cell: int) -> np.ndarray:
     """(n, rows, columns, 32) to n grey pictures."""
     y, x = np.mgrid[:cell, :cell] - (cell - 1) / 2
     angles = np.radians(20 * np.arange(9))[:, None, None]
-    strokes = np.clip(1 - np.abs(x * np.cos(angles) + y * np.sin(angles)), 0, 1) * (
-        np.hypot(x, y) < cell / 2
-    )
+    disc = np.hypot(x, y) < cell / 2
+    strokes = np.clip(1 - np.abs(x * np.cos(angles) + y * np.sin(angles)), 0, 1) * disc
     strength = np.maximum(weights[..., :9] + weights[..., 9:18] + 2 * weights[..., 18:27], 0)
     cells = (strength[..., None, None] * strokes).max(axis=3).swapaxes(2, 3)
     pictures = cells.reshape(len(weights), weights.shape[1] * cell, -1)
-    return np.uint8(255 * np.clip(pictures / max(np.quantile(strength, 0.98), 1e-9), 0, 1))  # type: ignore[return-value]
+    levels = np.clip(pictures / max(np.quantile(strength, 0.98), 1e-9), 0, 1)
+    return (255 * levels).astype(np.uint8)

@@ -1,6 +1,5 @@
 """A copy of a video with each vehicle's box, track number and answer so far."""
 
-import dataclasses
 from fractions import Fraction
 from typing import Any, BinaryIO
 
@@ -26,23 +25,13 @@ class Annotator:
 
     def __call__(self, frame: Frame, tracks: list[Track]) -> None:
         assert frame.picture is not None
-        vehicles = []
-        for track in tracks:
-            vehicle = self._model.vehicle(track.notes.pooled(self._model))
-            box, label = (
-                tuple(map(int, track.expected(frame.time))),
-                f"{track.number}: {vehicle.label}",
-            )
-            vehicles.append(dataclasses.replace(vehicle, box=box, label=label))  # type: ignore[arg-type]
         if not self._stream:
             self._start, (height, width) = frame.time, frame.picture.shape[:2]
             self._stream = self._container.add_stream("libx264", 25, {"preset": "veryfast"})
             codec = self._stream.codec_context
-            codec.width, codec.height, codec.time_base = (
-                width + width % 2,
-                height + height % 2,
-                _CLOCK,
-            )
+            codec.width, codec.height = width + width % 2, height + height % 2
+            codec.time_base = _CLOCK
+        vehicles = [self._so_far(track, frame.time) for track in tracks]
         picture = av.VideoFrame.from_ndarray(with_vehicles(frame.picture, vehicles), "bgr24")
         self._last = max(round((frame.time - self._start) / _CLOCK), self._last + 1)
         picture.pts, picture.time_base = self._last, _CLOCK
@@ -52,3 +41,8 @@ class Annotator:
         if self._stream:
             self._container.mux(self._stream.encode())
         self._container.close()
+
+    def _so_far(self, track: Track, time: float) -> dict[str, Any]:
+        (vehicle,) = self._model.as_json([track.notes.pooled(self._model)])
+        box, label = tuple(map(int, track.expected(time))), f"{track.number}: {vehicle['label']}"
+        return vehicle | {"box": box, "label": label}
