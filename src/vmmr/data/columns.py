@@ -110,6 +110,11 @@ class Table:
         """The training rows of each label."""
         return Counter(self.labels[row] for row in self.train_rows)
 
+    @property
+    def rare_classes(self) -> list[str]:
+        counts = self.train_counts
+        return [name for name in self.classes if counts[name] < FEW]
+
     def source(self, row: int) -> tuple[str, str, Box]:
         """As `load_crops` takes it."""
         return self.paths[row], self.photos[row], self.boxes[row]

@@ -8,9 +8,7 @@ import numpy as np
 from vmmr.data import audit
 from vmmr.data.columns import FEW
 from vmmr.report.frames import Survey
-from vmmr.report.mistakes import confused_pairs
-from vmmr.report.results import Outcome, Trial
-from vmmr.report.slices import slices_of
+from vmmr.report.outcomes import Outcome, Trial
 from vmmr.report.text import some
 
 Advice = Iterator[tuple[float, str]]  # a share of the vehicles, and what to do
@@ -82,8 +80,8 @@ def _on_detection(survey: Survey) -> Advice:
 
 def _on_classes(trial: Trial) -> Advice:
     table, figures = trial.table, trial.figures.scored
-    photos, total = Counter(table.labels[row] for row in table.train_rows), figures.accuracy.total
-    if few := [name for name in table.classes if photos[name] < FEW]:
+    photos, total = table.train_counts, figures.accuracy.total
+    if few := table.rare_classes:
         yield (
             len(few) / len(table.classes) / 2,
             f"Add photos of {some(few, 5)}: each has under {FEW}.",
@@ -99,7 +97,7 @@ def _on_classes(trial: Trial) -> Advice:
         lost[worst].sum() / total / 2,
         f"Add training photos of {names}. Mistakes made there: {lost[worst].sum()} of {wrong}.",
     )
-    if len(places := confused_pairs(trial)[0]) > 1:
+    if len(places := trial.confused_pairs[0]) > 1:
         a, b = (table.classes[each[places[0]]] for each in (trial.scored.targets, trial.said.best))
         yield (
             len(places) / total,
@@ -117,10 +115,8 @@ def _on_classes(trial: Trial) -> Advice:
 def _on_refusals(trial: Trial) -> Advice:
     figures = trial.figures.scored
     refused, turned = figures.refused, figures.turned_away
-    slipped, needless = (
-        refused.total - refused.count,
-        figures.accuracy.count - figures.named_rightly.count,
-    )
+    slipped = refused.total - refused.count
+    needless = figures.accuracy.count - figures.named_rightly.count
     if slipped > needless:
         yield (
             (slipped - needless) / figures.open_accuracy.total,
@@ -142,7 +138,7 @@ def _on_refusals(trial: Trial) -> Advice:
 
 
 def _on_slices(trial: Trial) -> Advice:
-    for slices in slices_of(trial).values():
+    for slices in trial.slices.values():
         for each in [each for each in slices if each.is_worse][:1]:
             own, others = each.named_rightly, each.others
             yield (

@@ -21,9 +21,7 @@ class FrameFigures(NamedTuple):
     cv_average_precision: float = math.nan  # on the training frames
     recall: Share = NO_SHARE  # these four are at the model's threshold
     precision: Share = NO_SHARE
-    frame_accuracy: Share = (
-        NO_SHARE  # vehicles of known classes that are found, with that class best
-    )
+    frame_accuracy: Share = NO_SHARE  # known vehicles that are found, with their class best
     named_from_frames: Share = NO_SHARE  # and with that class as their label
 
 
@@ -58,13 +56,12 @@ class Survey:
     @cached_property
     def sightings(self) -> list[Sighting]:
         sightings = []
-        for number, (scene, (boxes, confidence)) in enumerate(
-            zip(self.scenes, self.found, strict=True)
-        ):
+        for number, scene in enumerate(self.scenes):
+            boxes, confidence = self.found[number]
             finders = {vehicle: i for i, vehicle in enumerate(self.matches[number].tolist())}
             names, overlaps = self._names(number), iou(boxes, scene.boxes)
             for vehicle, (box, label) in enumerate(zip(scene.boxes, scene.labels, strict=True)):
-                sighting = Sighting(scene, tuple(box), label, None, 0.0, 0.0)  # type: ignore[arg-type]
+                sighting = Sighting(scene, box, label, None, 0.0, 0.0)
                 if (i := finders.get(vehicle)) is not None:
                     seen = tuple(boxes[i].tolist()), overlaps[i, vehicle], confidence[i]
                     sighting = Sighting(*sighting[:3], *seen, *(names[i] if i < len(names) else ()))
@@ -124,7 +121,5 @@ class Survey:
         if self.scores is None or not len(self.scores[number]):
             return []
         answers = model.classifier.answer(self.scores[number])[0]
-        return [
-            (model.labels[a], model.labels[b])
-            for a, b in zip(answers.label, answers.best, strict=True)
-        ]
+        pairs = zip(answers.label, answers.best, strict=True)
+        return [(model.labels[label], model.labels[best]) for label, best in pairs]

@@ -1,34 +1,19 @@
 """The report's pictures of what goes wrong: confused classes, sure mistakes, doubtful labels."""
 
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
 
-from vmmr.classify.metrics import is_right
 from vmmr.data.columns import Table
 from vmmr.data.scan import load_crops
 from vmmr.report.drawing import as_uri, thumbnail
-from vmmr.report.results import Trial
+from vmmr.report.outcomes import Trial
 
 _PAIRS, _MISTAKES, _SUSPECTS = 6, 12, 24
 
 
-def confused_pairs(trial: Trial) -> list[list[int]]:
-    """For each two known classes, the scored vehicles of one whose best class was the other."""
-    targets, best, pairs = trial.scored.targets, trial.said.best, defaultdict(list)
-    wrong = np.flatnonzero((targets < len(trial.model.classes)) & (best != targets))
-    for place in wrong[np.argsort(-trial.said.best_odds[wrong], kind="stable")].tolist():
-        pairs[frozenset((targets[place], best[place]))].append(place)
-    return sorted(pairs.values(), key=len, reverse=True)
-
-
 def sure_mistakes(trial: Trial) -> np.ndarray:
-    """The scored vehicles that were given a wrong class, the surest first."""
-    said, classes = trial.said, len(trial.model.classes)
-    right = is_right(said.label, trial.scored.targets, classes)
-    wrong = np.flatnonzero(~right & (said.label < classes))
-    return wrong[np.argsort(-said.confidence[wrong], kind="stable")]
+    return trial.sure_mistakes
 
 
 def mistakes_section(trial: Trial) -> dict[str, Any]:
@@ -43,11 +28,11 @@ def mistakes_section(trial: Trial) -> dict[str, Any]:
                 "own": photo(table, _typical_row(trial, targets[places[0]])),
                 "other": photo(table, _typical_row(trial, said.best[places[0]])),
             }
-            for places in confused_pairs(trial)[:_PAIRS]
+            for places in trial.confused_pairs[:_PAIRS]
         ],
         "sure": [
             photo(table, rows[place], said=labels[said.label[place]], odds=said.confidence[place])
-            for place in sure_mistakes(trial)[:_MISTAKES]
+            for place in trial.sure_mistakes[:_MISTAKES]
         ],
         "suspects": [
             photo(table, row, said=label, odds=odds)

@@ -1,13 +1,11 @@
 """What a reader of the figures should know about the data behind them."""
 
-from collections import Counter
-
 from vmmr.data import audit
 from vmmr.data.columns import FEW, Table
 from vmmr.data.labels import composed
 from vmmr.data.scenes import FEWEST
 from vmmr.recognizer.recognizer import Recognizer
-from vmmr.report.results import Outcome, Trial
+from vmmr.report.outcomes import Outcome, Trial
 from vmmr.report.text import some
 
 NO_DETECTOR = (
@@ -44,17 +42,15 @@ def notes_on(outcome: Outcome, leaks: list[int]) -> list[str]:
 
 def _notes_on_trial(trial: Trial) -> list[str]:
     table, model, notes = trial.table, trial.model, []
-    counts = Counter(table.labels[row] for row in table.train_rows)
-    if few := [name for name in table.classes if counts[name] < FEW]:
+    if few := table.rare_classes:
         notes.append(f"Too few training photos (under {FEW}) to rely on: {some(few)}.")
     if trial.held_out.guessed:
         notes.append(
             "No class has two distinct photos or groups, so nothing could be cross-validated, and "
             "the confidence and the thresholds are guesses. Add photos of other vehicles."
         )
-    if (book := model.parts.codebook) and (
-        words := len(book.words)
-    ) < model.settings.codebook.words:
+    book = model.parts.codebook
+    if book and (words := len(book.words)) < model.settings.codebook.words:
         notes.append(f"The photos have only enough distinct patches for {words} words.")
     if extractor := model.parts.extractor:
         notes.append(_network(trial, extractor.bits))

@@ -1,14 +1,13 @@
 """report.html: one file, with its charts drawn as SVG by the templates."""
 
 import math
-from collections import Counter
 from typing import Any, NamedTuple
 
 import jinja2
 import numpy as np
 
-from vmmr.classify.decision import RULES
-from vmmr.classify.metrics import is_right, reliability
+from vmmr.classify.decision import RULES, Rule
+from vmmr.classify.metrics import reliability
 from vmmr.data.columns import FEW
 from vmmr.report.advice import advice_on
 from vmmr.report.comparison import accuracy_by_time, by_class
@@ -16,9 +15,9 @@ from vmmr.report.confusion import confusion_section
 from vmmr.report.detection_section import detection_section
 from vmmr.report.evidence import evidence_section
 from vmmr.report.mistakes import mistakes_section
+from vmmr.report.outcomes import Outcome, Scored, Trial
 from vmmr.report.regions_section import regions_section
-from vmmr.report.results import Outcome, Result, Scored, Trial
-from vmmr.report.slices import slices_of
+from vmmr.report.results import Result
 from vmmr.report.tables import summary_row
 from vmmr.report.text import headline
 from vmmr.report.timing import Timing
@@ -49,7 +48,7 @@ def render_page(run: Run, results: list[Result], selected: int, outcome: Outcome
     )
     environment.filters["number"] = _number
     trial, survey, types = outcome.trial, outcome.survey, outcome.types and outcome.types.trial
-    viewed = next((each for each in (trial, types) if each and each.subclasses), None)
+    views = (views_section(t.subclasses, t.table) for t in (trial, types) if t and t.subclasses)
     return environment.get_template("report.html").render(
         run=run,
         few=FEW,
@@ -63,11 +62,8 @@ def render_page(run: Run, results: list[Result], selected: int, outcome: Outcome
         by_time=accuracy_by_time(results, selected),
         detection=detection_section(survey, outcome.table) if survey else None,
         regions=regions_section(trial.views, trial.table) if trial and trial.views else [],
-        views=views_section(viewed.subclasses, viewed.table)
-        if viewed and viewed.subclasses
-        else [],
-        types=types
-        and {"basis": types.basis, "figures": types.figures.scored, "classes": _classes(types)},
+        views=next(views, []),
+        types=_types_section(types) if types else None,
         classifies=trial is not None,
         **(_classifier_sections(trial) if trial else {}),
     )
@@ -75,17 +71,18 @@ def render_page(run: Run, results: list[Result], selected: int, outcome: Outcome
 
 def _per_second(timing: Timing, outcome: Outcome) -> float:
     """Frames with as many vehicles as the test frames have, or else crops."""
-    survey = outcome.survey
-    found = (
-        [len(each.above(outcome.model.threshold).boxes) for each in survey.found] if survey else []
-    )
+    frames = outcome.survey.found if outcome.survey else []
+    found = [len(each.above(outcome.model.threshold).boxes) for each in frames]
     vehicles = max(sum(found) / len(found), 1) if found else 1
     return 1000 / np.nansum([timing.detect, vehicles * timing.classify])
 
 
+def _types_section(types: Trial) -> dict[str, Any]:
+    return {"basis": types.basis, "figures": types.figures.scored, "classes": _classes(types)}
+
+
 def _classifier_sections(trial: Trial) -> dict[str, Any]:
     scored, figures, answers = trial.scored, trial.figures.scored, trial.said
-    right = is_right(answers.label, scored.targets, len(trial.model.classes))
     stood_in = not figures.refused.total
     open_set = trial.with_stand_ins if stood_in else scored
     sections = {"basis": trial.basis, "figures": figures, "headline": headline(figures)}
@@ -97,10 +94,10 @@ def _classifier_sections(trial: Trial) -> dict[str, Any]:
         "stood_in": stood_in,
         "rules": {rule: trial.measure(open_set, rule) for rule in RULES},
         "curves": {rule: _kept_against_refused(trial, open_set, rule) for rule in RULES},
-        "reliability": reliability(answers.confidence, right).tolist(),
+        "reliability": reliability(answers.confidence, trial.right).tolist(),
         "confusion": confusion_section(trial.model.labels, scored.targets, answers.label),
         "mistakes": mistakes_section(trial),
-        "slices": slices_of(trial),
+        "slices": trial.slices,
         "evidence": evidence_section(trial),
     }
 
@@ -109,7 +106,7 @@ def _number(value: float, form: str = ".1%") -> str:
     return "\N{EN DASH}" if math.isnan(value) else format(value, form)
 
 
-def _kept_against_refused(trial: Trial, scored: Scored, rule: Any) -> list[tuple[float, float]]:
+def _kept_against_refused(trial: Trial, scored: Scored, rule: Rule) -> list[tuple[float, float]]:
     """The shares of known vehicles kept and of unknown ones refused, as the threshold rises."""
     evidence = trial.answers(scored, rule).evidence
     is_known = scored.targets < len(trial.model.classes)
@@ -125,7 +122,7 @@ def _kept_against_refused(trial: Trial, scored: Scored, rule: Any) -> list[tuple
 def _classes(trial: Trial) -> list[dict[str, Any]]:
     """A row for each class, the least accurate first."""
     table, targets, label = trial.table, trial.scored.targets, trial.said.label
-    counts = Counter(table.labels[row] for row in table.train_rows)
+    counts = table.train_counts
     rows = [
         {
             "name": name,

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vmmr.classify.decision import Answers
 from vmmr.classify.metrics import Share
-from vmmr.report.results import Trial
 
 
 class Slice(NamedTuple):
@@ -24,27 +24,22 @@ class Slice(NamedTuple):
         return bool(own.total and others.total) and own.interval[1] < others.interval[0]
 
 
-def slices_of(trial: Trial) -> dict[str, list[Slice]]:
-    """For each of the table's traits, its values, the worst first."""
-    targets, answers, classes = trial.scored.targets, trial.said, len(trial.model.classes)
+def slices_of(
+    column: str, cells: list[str], targets: np.ndarray, answers: Answers, classes: int
+) -> list[Slice]:
+    """One for each value among the vehicles' `cells`, the worst first."""
     known, refused, right = targets < classes, answers.label >= classes, answers.label == targets
-    found = {}
-    for column, cells in trial.table.traits.items():
-        values = np.array([cells[row] for row in trial.rows])
-        slices = [
-            Slice(
-                column,
-                str(value) or "(blank)",
-                Share.of((answers.best == targets)[known & (own := values == value)]),
-                Share.of(right[known & own]),
-                Share.of(refused[known & own]),
-                Share.of(refused[~known & own]),
-                Share.of(right[known & ~own]),
-            )
-            for value in np.unique(values)
-        ]
-        if len(slices) > 1:
-            found[column] = sorted(
-                slices, key=lambda s: np.nan_to_num(s.named_rightly.value, nan=2)
-            )
-    return found
+    values = np.array(cells)
+    slices = [
+        Slice(
+            column,
+            str(value) or "(blank)",
+            Share.of((answers.best == targets)[known & (own := values == value)]),
+            Share.of(right[known & own]),
+            Share.of(refused[known & own]),
+            Share.of(refused[~known & own]),
+            Share.of(right[known & ~own]),
+        )
+        for value in np.unique(values)
+    ]
+    return sorted(slices, key=lambda each: np.nan_to_num(each.named_rightly.value, nan=2))

@@ -6,24 +6,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from vmmr.classify.metrics import is_right
 from vmmr.data.columns import Table
 from vmmr.data.layouts.table import CORNERS
 from vmmr.report.cells import csv_file
 from vmmr.report.frames import Sighting
-from vmmr.report.results import Outcome, Result, Trial
+from vmmr.report.outcomes import Outcome, Trial
+from vmmr.report.results import Result
 
-_FIGURES: tuple[str, ...] = (
-    "accuracy",
-    "mean_class_accuracy",
-    "accuracy_s2",
-    "open_accuracy",
-    "auroc",
-    "ece",
-)
-_FIGURES += ("frame_accuracy", "average_precision", "recall", "precision")
-_PREDICTIONS = "path x1 y1 x2 y2 true_label label known confidence right best_class best_class_s2"
-_FROM_FRAMES = "found_x1 found_y1 found_x2 found_y2 overlap box_confidence frame_label"
+_FIGURES = ["accuracy", "mean_class_accuracy", "accuracy_s2", "open_accuracy", "auroc", "ece"]
+_FIGURES += ["frame_accuracy", "average_precision", "recall", "precision"]
+_VEHICLE = ["path", *CORNERS, "true_label"]
+_ANSWER = ["label", "known", "confidence", "right", "best_class", "best_class_s2"]
+_FROM_FRAME = [*(f"found_{name}" for name in CORNERS), "overlap", "box_confidence", "frame_label"]
 
 
 def summary_row(result: Result, selected: Result) -> dict[str, Any]:
@@ -32,6 +26,7 @@ def summary_row(result: Result, selected: Result) -> dict[str, Any]:
     first = result.seeds[0]
     accuracy = first.scored.accuracy
     low, high = accuracy.interval if accuracy.total else (math.nan, math.nan)
+    difference, difference_low, difference_high = result.against(selected)
     row |= {
         "ms_per_image": result.timing.classify,
         "ms_per_image_s1": result.timing.first_stage,
@@ -44,10 +39,10 @@ def summary_row(result: Result, selected: Result) -> dict[str, Any]:
         "scored_on": "test" if first.tested else "cross-validation",
         "cv_accuracy": float(result.values("accuracy", validated=True).mean()),
         "cv_average_precision": float(result.values("cv_average_precision").mean()),
+        "difference": difference,
+        "difference_low": difference_low,
+        "difference_high": difference_high,
     }
-    row |= zip(
-        ("difference", "difference_low", "difference_high"), result.against(selected), strict=True
-    )
     if len(result.seeds) > 1:
         row |= {f"{name}_sd": float(result.values(name).std(ddof=1)) for name in _FIGURES}
     return row
@@ -67,55 +62,49 @@ def predictions_writer(
     """A function that adds the answers of a model, given its values of the `swept` columns."""
 
     def write(columns: dict[str, Any], outcome: Outcome) -> None:
-        table, setting = outcome.table, columns | {"seed": outcome.model.settings.seed}
+        table, trial = outcome.table, outcome.trial
+        setting = columns | {"seed": outcome.model.settings.seed}
         sightings = outcome.survey.sightings if outcome.survey else []
         seen = {(each.scene.path, *each.box): _from_frame(each) for each in sightings}
-        answers = (
-            _answers(outcome.trial) if outcome.trial else ((row, ()) for row in table.test_rows)
-        )
-        for row, answer in answers:
-            path, box = table.paths[row], table.boxes[row]
-            values = (table.shown(path), *box, table.labels[row], *answer)
-            writer.write(
-                setting | dict(zip(names, values, strict=False)) | seen.get((path, *box), {})
-            )
+        for row, answer in _answers(trial) if trial else ((row, {}) for row in table.test_rows):
+            vehicle = dict(zip(_VEHICLE, _vehicle(table, row), strict=True))
+            from_frame = seen.get((table.paths[row], *table.boxes[row]), {})
+            writer.write(setting | vehicle | answer | from_frame)
 
-    names = _PREDICTIONS.split()
-    with csv_file(
-        path, list(dict.fromkeys([*swept, "seed", *names, *_FROM_FRAMES.split()]))
-    ) as writer:
+    header = dict.fromkeys([*swept, "seed", *_VEHICLE, *_ANSWER, *_FROM_FRAME])
+    with csv_file(path, list(header)) as writer:
         yield write
 
 
-def _answers(trial: Trial) -> Iterator[tuple[int, tuple[Any, ...]]]:
-    labels, scored, classes = trial.model.labels, trial.scored, len(trial.model.classes)
-    answers, second_stage = trial.said, scored.outputs.first.argmax(axis=1)
-    right = is_right(answers.label, scored.targets, classes)
+def _vehicle(table: Table, row: int) -> tuple[Any, ...]:
+    return table.shown(table.paths[row]), *table.boxes[row], table.labels[row]
+
+
+def _answers(trial: Trial) -> Iterator[tuple[int, dict[str, Any]]]:
+    labels, said, classes = trial.model.labels, trial.said, len(trial.model.classes)
+    second_stage = trial.scored.outputs.first.argmax(axis=1)
     for i, row in enumerate(trial.rows):
-        label, confidence = answers.label[i], float(answers.confidence[i])
-        best = labels[answers.best[i]], labels[second_stage[i]]
-        yield row, (labels[label], label < classes, confidence, right[i], *best)
+        label, confidence = said.label[i], float(said.confidence[i])
+        best = labels[said.best[i]], labels[second_stage[i]]
+        values = labels[label], label < classes, confidence, trial.right[i], *best
+        yield row, dict(zip(_ANSWER, values, strict=True))
 
 
 def _from_frame(each: Sighting) -> dict[str, Any]:
     values = (*(each.found or [None] * 4), each.overlap, each.confidence, each.answer)
-    return dict(zip(_FROM_FRAMES.split(), values, strict=True))
+    return dict(zip(_FROM_FRAME, values, strict=True))
 
 
 def write_boxes(path: Path, table: Table) -> None:
     """The table as a dataset, without the rows whose vehicle is the whole picture."""
     makes, whole = dict(zip(table.classes, table.makes, strict=True)), set(table.unboxed)
-    with csv_file(path, ["path", "label", "make", "split", *CORNERS]) as writer:
+    header = ["path", "label", "make", "split", *CORNERS]
+    with csv_file(path, header) as writer:
         for row, label in enumerate(table.labels):
             if row not in whole:
                 split = "test" if table.tested[row] else "train"
-                cells = {
-                    "path": table.paths[row],
-                    "label": label,
-                    "make": makes.get(label),
-                    "split": split,
-                }
-                writer.write(cells | dict(zip(CORNERS, table.boxes[row], strict=True)))
+                cells = table.paths[row], label, makes.get(label), split, *table.boxes[row]
+                writer.write(dict(zip(header, cells, strict=True)))
 
 
 def write_suspects(path: Path, outcome: Outcome) -> None:
@@ -123,5 +112,5 @@ def write_suspects(path: Path, outcome: Outcome) -> None:
     table, header = outcome.table, ["path", *CORNERS, "label", "looks_like", "confidence"]
     with csv_file(path, header) as writer:
         for row, *likeness in outcome.trial.suspects if outcome.trial else []:
-            cells = table.shown(table.paths[row]), *table.boxes[row], table.labels[row], *likeness
+            cells = *_vehicle(table, row), *likeness
             writer.write(dict(zip(header, cells, strict=True)))

@@ -2,7 +2,7 @@
 
 from vmmr.classify.metrics import Figures, Share
 from vmmr.report.frames import FrameFigures, Survey
-from vmmr.report.results import Outcome
+from vmmr.report.outcomes import Outcome
 
 
 def percent(share: Share) -> str:
