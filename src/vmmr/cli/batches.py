@@ -3,8 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+import numpy as np
+
+from vmmr.data.boxes import Box
 from vmmr.data.rows import Dataset
-from vmmr.data.scan import Scan, scan
+from vmmr.data.scan import Scan, load_crops, scan
 from vmmr.report.progress import progress_bar
 from vmmr.threads import in_order, spans, usable_cores
 
@@ -30,3 +33,10 @@ def in_batches(
             results += batch
             progress(len(results), len(items))
     return results
+
+
+def on_crops(
+    task: str, sources: Sequence[tuple[str, str, Box | None]], work: Callable[[np.ndarray], Result]
+) -> list[Result]:
+    """`work` on the pixels of each (path, photo, box), in order."""
+    return in_batches(task, sources, lambda some: list(map(work, load_crops(some))))

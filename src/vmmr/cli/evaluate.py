@@ -8,11 +8,11 @@ import numpy as np
 import vmmr
 from vmmr.classify.metrics import measure
 from vmmr.cli.against import compared
-from vmmr.cli.batches import checked, in_batches
+from vmmr.cli.batches import checked, in_batches, on_crops
 from vmmr.data.boxes import cut
 from vmmr.data.columns import Table
 from vmmr.data.dataset import read_dataset
-from vmmr.data.scan import Scan, load_crops, load_frame
+from vmmr.data.scan import Scan, load_frame
 from vmmr.data.scenes import Scene, scenes_of
 from vmmr.detect.labelling import main_vehicle
 from vmmr.detect.matching import Detections
@@ -38,18 +38,16 @@ def evaluate_on(path: Path, source: Path, *, frames: bool | None, against: Path 
         table = _boxed(model, table)
     warn_of_problems(table.problems)
 
-    seen = np.isin(fingerprints(table.photos), model.stored.trained_on).sum()
     figures, said = _classified(model.classifier, table) if model.classifier else ([], [])
     lines = [
         f"Scored on {len(table.labels)} {'test ' if tested else ''}vehicles. "
-        f"The model was trained on the photos of {seen} of them.",
+        f"The model {_trained_on(model, table)}.",
         *figures,
         *(_detected(model, found) if model.detector else []),
         *notes_on_rows(model, table),
     ]
     if old:
-        seen = np.isin(fingerprints(table.photos), old.stored.trained_on).sum()
-        lines.append(f"\nAgainst {against}, which was trained on the photos of {seen} of them:")
+        lines.append(f"\nAgainst {against}, which {_trained_on(old, table)}:")
         if said and old.classifier:
             before = _classified(old.classifier, table)[1]
             lines += compared(table.labels, said, before, {*model.classes, *old.classes})
@@ -62,15 +60,16 @@ def evaluate_on(path: Path, source: Path, *, frames: bool | None, against: Path 
     return not table.problems
 
 
+def _trained_on(model: Recognizer, table: Table) -> str:
+    seen = np.isin(fingerprints(table.photos), model.stored.trained_on).sum()
+    return f"was trained on the photos of {seen} of them"
+
+
 def _boxed(model: Recognizer, table: Table) -> Table:
     if not (detect := model.detector):
         raise DatasetError("--frames needs a model with a detector.")
     sources = [(table.paths[row], table.photos[row], None) for row in table.unboxed]
-    boxes = in_batches(
-        "Finding vehicles",
-        sources,
-        lambda some: [main_vehicle(detect(f)) for f in load_crops(some)],
-    )
+    boxes = on_crops("Finding vehicles", sources, lambda frame: main_vehicle(detect(frame)))
     table = table.reboxed(dict(zip(table.unboxed, boxes, strict=True)))
     if not table.paths:
         raise DatasetError("No photo has one clear vehicle. If they are crops, give --crops.")
@@ -80,9 +79,7 @@ def _boxed(model: Recognizer, table: Table) -> Table:
 def _classified(classifier: Classifier, table: Table) -> tuple[list[str], list[str]]:
     """The figures in words, and each vehicle's label."""
     sources = list(zip(table.paths, table.photos, table.boxes, strict=True))
-    scores = in_batches(
-        "Scoring", sources, lambda some: list(map(classifier.score, load_crops(some)))
-    )
+    scores = on_crops("Scoring", sources, classifier.score)
     answers, outputs = classifier.answer(np.concatenate(scores))
     figures = measure(answers, outputs.first, classifier.targets(table.labels))
     return describe_figures(figures), [classifier.labels[label] for label in answers.label]
@@ -101,7 +98,6 @@ def _detected(model: Recognizer, found: Scan) -> list[str]:
         if model.classifier:
             return []
         raise DatasetError("The model is a detector alone, so the dataset needs boxes.")
-    detections, scores = zip(
-        *in_batches("Finding vehicles", scenes, lambda some: list(map(search, some))), strict=True
-    )
+    searched = in_batches("Finding vehicles", scenes, lambda some: list(map(search, some)))
+    detections, scores = zip(*searched, strict=True)
     return describe_frames(Survey(model, scenes, list(detections), list(scores)))

@@ -12,7 +12,7 @@ Line = dict[str, Any]  # what `--format jsonl` prints for one input
 
 _CSV = ["source", "x1", "y1", "x2", "y2", "label", "known", "confidence", "best_class"]
 _CSV += ["make", "make_confidence", "type", "box_confidence"]
-_BOX = 21  # characters in the table
+_CONFIDENCE, _VERDICT, _BOX = 14, 13, 21  # characters in the table, with the spaces around
 _LIVE = 1e9  # a larger time is Unix time
 
 
@@ -27,7 +27,7 @@ def printer(
         writer = CsvWriter(sys.stdout, [*_CSV, *more, "error"])
         return lambda line: _print_csv(writer, line)
     width, checking = max(map(len, labels)), "verdict" in more
-    between = "VERDICT      " * checking + "BOX".ljust(_BOX) * boxes
+    between = "VERDICT".ljust(_VERDICT) * checking + "BOX".ljust(_BOX) * boxes
     print(f"{'LABEL':{width}}  CONFIDENCE  {between}SOURCE")
     return lambda line: _print_table(width, line, checking=checking, boxes=boxes)
 
@@ -38,23 +38,20 @@ def _print_csv(writer: CsvWriter, line: Line) -> None:
     for vehicle in line.get("vehicles", []):
         box = dict(zip(("x1", "y1", "x2", "y2"), vehicle["box"], strict=True))
         times = {key: f"{vehicle[key]:.3f}" for key in vehicle if key.endswith("_time")}
-        writer.write(
-            line | vehicle | box | times | {"best_class": vehicle["candidates"][0]["label"]}
-        )
+        best = {"best_class": vehicle["candidates"][0]["label"]}
+        writer.write(line | vehicle | box | times | best)
 
 
 def _print_table(width: int, line: Line, *, checking: bool, boxes: bool) -> None:
     if "error" in line:
         print(f"Error: {line['source']}: {line['error']}", file=sys.stderr)
     elif not line["vehicles"]:
-        print(f"{'no vehicle':{width + 14 + 13 * checking + _BOX}}{line['source']}")
+        print(f"{'no vehicle':{width + _CONFIDENCE + _VERDICT * checking + _BOX}}{line['source']}")
     for vehicle in line.get("vehicles", []):
         box = ",".join(map(str, vehicle["box"])).ljust(_BOX) * boxes
-        verdict = f"{vehicle['verdict']:13}" if "verdict" in vehicle else ""
-        start, remarks = (
-            f"{vehicle['label']:{width}}  {vehicle['confidence']:10.1%}",
-            _remarks(vehicle),
-        )
+        verdict = vehicle["verdict"].ljust(_VERDICT) if "verdict" in vehicle else ""
+        start = f"{vehicle['label']:{width}}  {vehicle['confidence']:10.1%}"
+        remarks = _remarks(vehicle)
         print(f"{start}  {verdict}{box}{line['source']}" + (f"  ({remarks})" if remarks else ""))
 
 

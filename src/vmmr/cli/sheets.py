@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from vmmr.data.scan import load_crops
 from vmmr.report.cells import csv_file
 from vmmr.report.contact_sheet import SHOWN, contact_sheet
 
+_DATASET = ["path", "label", "sheet", "number", *CORNERS, "suggested"]
+_NAMES = ["sheet", "label", "photos", "suggested", "agreeing"]
 _AGREED = 0.7  # the share of a group that must get one label for it to be filled in
 
 
@@ -36,23 +38,20 @@ def write_groups(out: Path, vehicles: list[Found], groups: list[np.ndarray]) -> 
         ]
 
     in_batches("Drawing the sheets", range(len(members)), draw)
-    with (
-        csv_file(
-            out / "labels.csv", ["path", "label", "sheet", "number", *CORNERS, "suggested"]
-        ) as dataset,
-        csv_file(out / NAMES, ["sheet", "label", "photos", "suggested", "agreeing"]) as names,
-    ):
+    with csv_file(out / "labels.csv", _DATASET) as dataset, csv_file(out / NAMES, _NAMES) as names:
         for sheet, own in enumerate(members, 1):
             for number, each in enumerate(own, starts[sheet - 1]):
                 corners = dict(zip(CORNERS, each.box, strict=True))
                 dataset.write(each._asdict() | corners | {"sheet": sheet, "number": number})
-            row = {"sheet": sheet, "photos": len(own)}
-            for label, votes in Counter(filter(None, (each.suggested for each in own))).most_common(
-                1
-            ):
-                filled = label if votes >= _AGREED * len(own) else ""
-                row |= {"suggested": label, "agreeing": votes, "label": filled}  # type: ignore[dict-item]
-            names.write(row)
+            names.write({"sheet": sheet, "photos": len(own)} | _suggestion(own))
+
+
+def _suggestion(own: list[Found]) -> dict[str, Any]:
+    if not (counts := Counter(each.suggested for each in own if each.suggested)):
+        return {}
+    label, votes = counts.most_common(1)[0]
+    filled = label if votes >= _AGREED * len(own) else ""
+    return {"suggested": label, "agreeing": votes, "label": filled}
 
 
 def _write_sheet(out: Path, number: int, own: list[Found], first: int) -> int:
