@@ -63,7 +63,5 @@ def _by_aspect(
     spread = np.ptp(np.quantile(aspects[members], [0.05, 0.95]))
     ordered = members[np.argsort(aspects[members], kind="stable")]
     for own in np.array_split(np.arange(count), min(count, int(spread / _ASPECTS) + 1)):
-        yield (
-            ordered[len(ordered) * own[0] // count : len(ordered) * (own[-1] + 1) // count],
-            len(own),
-        )
+        start, stop = len(ordered) * own[0] // count, len(ordered) * (own[-1] + 1) // count
+        yield ordered[start:stop], len(own)

@@ -39,11 +39,8 @@ class Vehicles(torch.nn.Module):
             mean, spread = map(torch.tensor, (self.processor.image_mean, self.processor.image_std))
             pixels = (pixels - mean[:, None, None]) / spread[:, None, None]
         found = self.detector(pixel_values=pixels)
-        logits, middles, halves = (
-            found.logits[0],
-            found.pred_boxes[0, :, :2],
-            found.pred_boxes[0, :, 2:] / 2,
-        )
+        logits = found.logits[0]
+        middles, halves = found.pred_boxes[0, :, :2], found.pred_boxes[0, :, 2:] / 2
         if logits.shape[1] > self.detector.config.num_labels:  # one more, for no object
             confidence = logits.softmax(dim=1)[:, self.kinds].sum(dim=1)
         else:

@@ -66,11 +66,8 @@ class Learner(NamedTuple):
         stages = stage_scores(examples, solution, CHANNELS * side**2)
         count = wanted.sum() + max(2 * np.count_nonzero(solution.duals[~wanted]), SPARE)
         kept = np.lexsort((-stages[:, -1], ~wanted))[:count]
-        return (
-            Learner(examples, wanted, solution.duals).take(kept),
-            solution,
-            _gates(stages, wanted),
-        )
+        learner = Learner(examples, wanted, solution.duals).take(kept)
+        return learner, solution, _gates(stages, wanted)
 
 
 def _gates(stages: np.ndarray, wanted: np.ndarray) -> np.ndarray:
@@ -126,10 +123,8 @@ class LatentSvm:
         stop = self._mined + min(count, 2 * len(self._order))
         while self._mined < stop:
             turns = self._mined + np.arange(min(self._batch, len(self._order)))
-            numbers, most = (
-                self._order.take(turns, mode="wrap"),
-                HARD * (1 if len(turns) >= BATCH / 2 else 4),
-            )
+            numbers = self._order.take(turns, mode="wrap")
+            most = HARD * (1 if len(turns) >= BATCH / 2 else 4)
             self._learn(Miner(self.filters, self._frames, self._threads).negatives(numbers, most))
             self._mined, self._batch = self._mined + len(turns), min(self._batch + 8, BATCH)
 
@@ -156,9 +151,8 @@ class LatentSvm:
             side, prior = self.filters.shapes[c, 2], priors[c, : self.filters.lengths[c]]
             return self._learners[c].learn(negatives[c], self._cost, side, prior)
 
-        learners, solutions, gates = zip(
-            *in_order(learn, range(len(negatives)), self._threads), strict=True
-        )
+        learnt = in_order(learn, range(len(negatives)), self._threads)
+        learners, solutions, gates = zip(*learnt, strict=True)
         weights = np.zeros_like(self.filters.weights)
         for row, solution in zip(weights, solutions, strict=True):
             row[: len(solution.weights)] = solution.weights

@@ -38,8 +38,7 @@ class NetworkDetector:
         method = cv2.INTER_AREA if factor < 1 else cv2.INTER_LINEAR
         picture = cv2.resize(frame, (int(width), int(height)), interpolation=method)
         boxes, confidence = self._session(as_pixels([picture]))
-        found = Detections.ranked(boxes * np.tile(shape[::-1], 2), confidence, *shape).above(
-            _NO_CHANCE
-        )
+        boxes = boxes * np.tile(shape[::-1], 2)
+        found = Detections.ranked(boxes, confidence, *shape).above(_NO_CHANCE)
         kept = peaks(found.boxes.astype(float), _SAME, len(found.boxes))
         return Detections(found.boxes[kept], found.confidence[kept])

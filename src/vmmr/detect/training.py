@@ -81,9 +81,8 @@ def train_dpm(
     _, seen, matches = zip(*unseen, strict=True)
     context = fit_context(seen, matches, seed)
     lowest = hopeless(context, np.concatenate(seen)[np.concatenate(matches) >= 0])
-    return Dpm(
-        svm.gated_for(lowest), regression, context, usual, _precision(tried, unseen, context)
-    )
+    validated = _precision(tried, unseen, context)
+    return Dpm(svm.gated_for(lowest), regression, context, usual, validated)
 
 
 def _try(propose: Proposer, frame: Frame) -> Unseen:

@@ -55,10 +55,8 @@ class _Timm(Backbone):
 
 class _Transformers(Backbone):
     def features(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
-        option = "interpolate_pos_encoding"
-        any_size = (
-            {option: True} if option in inspect.signature(self.body.forward).parameters else {}
-        )
+        option, known = "interpolate_pos_encoding", inspect.signature(self.body.forward).parameters
+        any_size = {option: True} if option in known else {}
         found = self.body(pixel_values=pixels, output_hidden_states=True, **any_size)
         last = found.last_hidden_state
         if last.ndim == 4:

@@ -53,9 +53,9 @@ def quantised(graph: np.ndarray, samples: list[np.ndarray], *, real: bool) -> np
         nodes = onnx.load(folded).graph.node
         own = [node for node in nodes if not node.name.startswith("/pairs")]
         kinds = [node.op_type for node in own]
+        excluded = [node.name for node in nodes if node not in own]
         # Weights of 7 bits, because without VNNI the processor's sums of 8-bit ones saturate.
-        options = {"per_channel": True, "reduce_range": True}
-        options["nodes_to_exclude"] = [node.name for node in nodes if node not in own]  # type: ignore[assignment]
+        options = {"per_channel": True, "reduce_range": True, "nodes_to_exclude": excluded}
         if kinds.count("MatMul") > kinds.count("Conv"):
             quantization.quantize_dynamic(folded, narrow, ["MatMul"], **options)
         elif real:

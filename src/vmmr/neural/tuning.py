@@ -119,7 +119,7 @@ def _takes_coarse(backbone: Backbone, size: int) -> bool:
 
 
 def _unpacked(picture: np.ndarray) -> np.ndarray:
-    return cv2.imdecode(picture, cv2.IMREAD_COLOR)  # type: ignore[return-value]
+    return np.asarray(cv2.imdecode(picture, cv2.IMREAD_COLOR))
 
 
 def _varied(picture: np.ndarray, side: int, jitter: float, rng: np.random.Generator) -> np.ndarray:

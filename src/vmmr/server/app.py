@@ -56,9 +56,8 @@ def create_app(
             try:
                 vehicles = await asyncio.wrap_future(workers.submit(upload))
             except BrokenExecutor:
-                fail(
-                    reason := "A worker was killed, perhaps for lack of memory. The service stops."
-                )
+                reason = "A worker was killed, perhaps for lack of memory. The service stops."
+                fail(reason)
                 raise HTTPException(503, reason) from None
         for vehicle in vehicles:
             metrics.vehicles.labels(vehicle["label"].encode(errors="replace").decode()).inc()

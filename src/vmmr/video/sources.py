@@ -135,10 +135,8 @@ class Video:
                         failures = 0
                         yield frame
             except (av.FFmpegError, VideoError) as error:
-                stalled = isinstance(error, av.ExitError)
-                reason = (
-                    "it stalled." if stalled else getattr(error, "strerror", None) or str(error)
-                )
+                cause = getattr(error, "strerror", None) or str(error)
+                reason = "it stalled." if isinstance(error, av.ExitError) else cause
             if not (failures or self._stop.is_set()):
                 print(f"Reconnecting to {name}: {reason}", file=sys.stderr)
             self._stop.wait(_RETRY[min(failures, len(_RETRY) - 1)])
