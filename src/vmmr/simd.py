@@ -1,51 +1,41 @@
-"""Eight-lane vectors for Numba kernels.
+"""Vectors for Numba kernels.
 
 Numba vectorises simple loops, but it keeps no tile of sums in registers and never multiplies
 bytes as bytes. The functions here, which exist only inside a `@kernel`, do both. They emit
 portable LLVM, which is lowered to whatever the processor has, with the same integer results.
 
-A vector holds eight float32 or eight int32, and has `+`, `-`, `*` and `/`. Integers wrap
+A vector holds LANES float32 or int32, or WIDE int32, and has `+`, `-`, `*` and `/`. Integers wrap
 around. Offsets count elements of a C-contiguous array and are not checked.
 """
 
 import operator
-import zlib
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
-import numba
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, overload, register_model
 
+# Of the processor that Numba compiles for, and by which it names what it caches.
+_FEATURES = set(cpu_target.target_context.codegen().magic_tuple()[2].split(","))
+_AVX2 = "+avx2" in _FEATURES
+_VNNI_512 = {"+avx512vnni", "+avx512vl"} <= _FEATURES
+_VNNI = _VNNI_512 or "+avxvnni" in _FEATURES
+
 LANES = 8
-_SOURCE = zlib.crc32(Path(__file__).read_bytes())
+WIDE = 16 if _VNNI_512 else LANES  # the most lanes whose bytes one instruction multiplies
+
 _I32 = ir.IntType(32)
+_BYTES = ir.VectorType(ir.IntType(8), 4 * LANES)
 _HALVES = ir.VectorType(ir.IntType(16), 2 * LANES)
 
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile on first use, keep the machine code on disk, and run without the GIL."""
-    # Numba's cache tells processors apart, but notices an edit only in the kernel's own file.
-    function.__qualname__ += f"_{_SOURCE:x}"
-    compiled = numba.njit(function, nogil=True, error_model="numpy")
-    with suppress(RuntimeError):  # neither the package nor the home folder can be written to
-        compiled.enable_caching()
-    return compiled
-
-
-def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A part of a kernel of the same file, which costs no call."""
-    return numba.njit(function, forceinline=True, error_model="numpy")
-
-
 class _Vector(types.Type):
-    def __init__(self, lane: Any, llvm_lane: Any) -> None:
+    def __init__(self, lane: Any, llvm_lane: Any, lanes: int) -> None:
         self.lane = lane
-        self.llvm = ir.VectorType(llvm_lane, LANES)
-        super().__init__(name=f"{lane}x{LANES}")
+        self.llvm = ir.VectorType(llvm_lane, lanes)
+        super().__init__(name=f"{lane}x{lanes}")
 
 
 @register_model(_Vector)
@@ -54,12 +44,9 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, vector, vector.llvm)
 
 
-_FLOATS = _Vector(types.float32, ir.FloatType())
-_INTS = _Vector(types.int32, _I32)
-
-
-def _vector_of(scalar: Any) -> _Vector:
-    return _FLOATS if isinstance(scalar, types.Float) else _INTS
+_FLOATS = _Vector(types.float32, ir.FloatType(), LANES)
+_INTS = _Vector(types.int32, _I32, LANES)
+_WIDE_INTS = _Vector(types.int32, _I32, WIDE)
 
 
 def _emit(result: Any, arguments: tuple[Any, ...], build: Callable[..., Any]) -> Any:
@@ -78,34 +65,50 @@ def _address(context: Any, builder: Any, signature: Any, values: Any, pointee: A
     return builder.bitcast(builder.gep(array.data, [values[1]]), pointee.as_pointer())
 
 
-def _repeat(builder: Any, scalar: Any) -> Any:
-    empty = ir.VectorType(scalar.type, LANES)(None)
+def _repeat(builder: Any, scalar: Any, lanes: int) -> Any:
+    empty = ir.VectorType(scalar.type, lanes)(None)
     first = builder.insert_element(empty, scalar, _I32(0))
-    return builder.shuffle_vector(first, empty, _INTS.llvm(None))
+    return builder.shuffle_vector(first, empty, ir.VectorType(_I32, lanes)(None))
 
 
-@intrinsic
-def load(typing: Any, array: Any, offset: Any) -> Any:
-    """The 32 bytes at `offset`. From an array of bytes, that is four of them to a lane."""
-    vector = _vector_of(array.dtype)
+def _makers(ints: _Vector) -> tuple[Any, Any, Any]:
+    def vector_of(scalar: Any) -> _Vector:
+        return _FLOATS if isinstance(scalar, types.Float) else ints
 
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, signature, values, vector.llvm)
-        return builder.load(address, align=1, typ=vector.llvm)
+    @intrinsic
+    def load(typing: Any, array: Any, offset: Any) -> Any:
+        """The elements from `offset` on. From an array of bytes, four of them to a lane."""
+        vector = vector_of(array.dtype)
 
-    return vector(array, types.intp), build
+        def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            address = _address(context, builder, signature, values, vector.llvm)
+            return builder.load(address, align=1, typ=vector.llvm)
+
+        return vector(array, types.intp), build
+
+    @intrinsic
+    def load_repeated(typing: Any, array: Any, offset: Any) -> Any:
+        """The four bytes at `offset`, in every lane."""
+        vector = vector_of(array.dtype)
+
+        def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            address = _address(context, builder, signature, values, vector.llvm.element)
+            value = builder.load(address, align=1, typ=vector.llvm.element)
+            return _repeat(builder, value, vector.llvm.count)
+
+        return vector(array, types.intp), build
+
+    @intrinsic
+    def splat(typing: Any, scalar: Any) -> Any:
+        """`scalar` in every lane."""
+        vector = vector_of(scalar)
+        return _emit(vector, (vector.lane,), lambda b, x: _repeat(b, x, vector.llvm.count))
+
+    return load, load_repeated, splat
 
 
-@intrinsic
-def load_repeated(typing: Any, array: Any, offset: Any) -> Any:
-    """The four bytes at `offset`, in every lane."""
-    vector = _vector_of(array.dtype)
-
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, signature, values, vector.llvm.element)
-        return _repeat(builder, builder.load(address, align=1, typ=vector.llvm.element))
-
-    return vector(array, types.intp), build
+load, load_repeated, splat = _makers(_INTS)
+wide_load, wide_load_repeated, wide_splat = _makers(_WIDE_INTS)
 
 
 @intrinsic
@@ -122,7 +125,7 @@ def load_widened(typing: Any, array: Any, offset: Any) -> Any:
 
 @intrinsic
 def store(typing: Any, array: Any, offset: Any, vector: Any) -> Any:
-    """Write the eight lanes at `offset`. Into an array of bytes, the low byte of each."""
+    """Write the lanes at `offset`. Into an array of bytes, the low byte of each."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         value = values[2]
@@ -160,13 +163,6 @@ def four(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
 
 
 @intrinsic
-def splat(typing: Any, scalar: Any) -> Any:
-    """`scalar` in every lane."""
-    vector = _vector_of(scalar)
-    return _emit(vector, (vector.lane,), _repeat)
-
-
-@intrinsic
 def to_floats(typing: Any, vector: Any) -> Any:
     return _emit(_FLOATS, (_INTS,), lambda builder, value: builder.sitofp(value, _FLOATS.llvm))
 
@@ -183,13 +179,19 @@ def sqrt(typing: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def absolute(typing: Any, vector: Any) -> Any:
+    return _emit(_FLOATS, (_FLOATS,), lambda b, x: _call(b, "llvm.fabs.v8f32", x.type, x))
+
+
+@intrinsic
 def total(typing: Any, vector: Any) -> Any:
     """The sum of the lanes, taken pairwise so that it rounds alike on every processor."""
 
     def build(builder: Any, value: Any) -> Any:
         add = builder.fadd if vector == _FLOATS else builder.add
-        for distance in (4, 2, 1):
-            partners = _INTS.llvm([lane ^ distance for lane in range(LANES)])
+        lanes = vector.llvm.count
+        for distance in (each for each in (8, 4, 2, 1) if each < lanes):
+            partners = ir.VectorType(_I32, lanes)([lane ^ distance for lane in range(lanes)])
             value = add(value, builder.shuffle_vector(value, value, partners))
         return builder.extract_element(value, _I32(0))
 
@@ -212,57 +214,67 @@ minimum = _choice("<")
 maximum = _choice(">")
 
 
+def _by_vnni(builder: Any, sums: Any, a: Any, b: Any) -> Any:
+    return _call(builder, f"llvm.x86.avx512.vpdpbusd.{32 * sums.type.count}", sums.type, sums, a, b)
+
+
+def _pairs_by_avx2(builder: Any, a: Any, b: Any) -> Any:
+    operands = (builder.bitcast(each, _BYTES) for each in (a, b))
+    return _call(builder, "llvm.x86.avx2.pmadd.ub.sw", _HALVES, *operands)
+
+
 @intrinsic
 def add_products(typing: Any, sums: Any, a: Any, b: Any) -> Any:
-    """Multiply 32 bytes by 32 bytes, and add each pair of products to a 16-bit half of `sums`.
+    """Add each lane's four products of bytes below 128 to `sums`, which only `finished` can read.
 
-    The bytes must be below 128, and the caller must keep every half below 65,536.
+    Without VNNI a lane keeps two sums of 16 bits, of its first two bytes and of its last two.
+    The caller must keep both below 65,536.
     """
 
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        if "+avx2" in context.codegen().magic_tuple()[2]:
-            x, y = (builder.bitcast(v, ir.VectorType(ir.IntType(8), 32)) for v in values[1:])
-            pairs = _call(builder, "llvm.x86.avx2.pmadd.ub.sw", _HALVES, x, y)
+    def build(builder: Any, earlier: Any, x: Any, y: Any) -> Any:
+        if _VNNI:
+            return _by_vnni(builder, earlier, x, y)
+        if _AVX2:
+            pairs = _pairs_by_avx2(builder, x, y)
         else:
-            x, y = (builder.bitcast(v, _HALVES) for v in values[1:])
-            low = builder.mul(*(builder.and_(v, _HALVES(255)) for v in (x, y)))
-            high = builder.mul(*(builder.lshr(v, _HALVES(8)) for v in (x, y)))
+            both = [builder.bitcast(each, _HALVES) for each in (x, y)]
+            low = builder.mul(*(builder.and_(each, _HALVES(255)) for each in both))
+            high = builder.mul(*(builder.lshr(each, _HALVES(8)) for each in both))
             pairs = builder.add(low, high)
-        return builder.bitcast(builder.add(builder.bitcast(values[0], _HALVES), pairs), _INTS.llvm)
+        return builder.bitcast(builder.add(builder.bitcast(earlier, _HALVES), pairs), _INTS.llvm)
 
-    return _INTS(_INTS, _INTS, _INTS), build
+    return _emit(sums, (sums,) * 3, build)
+
+
+@intrinsic
+def finished(typing: Any, sums: Any) -> Any:
+    """What `add_products` has added up, as an integer in each lane."""
+
+    def build(builder: Any, x: Any) -> Any:
+        if _VNNI:
+            return x
+        return builder.add(builder.and_(x, x.type(0xFFFF)), builder.lshr(x, x.type(16)))
+
+    return _emit(sums, (sums,), build)
 
 
 @intrinsic
 def add_dots(typing: Any, sums: Any, a: Any, b: Any) -> Any:
     """Add to each lane the dot product of its four bytes of `a`, below 128, and of `b`, signed."""
 
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        features = set(context.codegen().magic_tuple()[2].split(","))
-        if "+avxvnni" in features or {"+avx512vnni", "+avx512vl"} <= features:
-            return _call(builder, "llvm.x86.avx512.vpdpbusd.256", _INTS.llvm, *values)
-        if "+avx2" in features:
-            x, y = (builder.bitcast(v, ir.VectorType(ir.IntType(8), 32)) for v in values[1:])
-            pairs = _call(builder, "llvm.x86.avx2.pmadd.ub.sw", _HALVES, x, y)
+    def build(builder: Any, result: Any, x: Any, y: Any) -> Any:
+        if _VNNI:
+            return _by_vnni(builder, result, x, y)
+        if _AVX2:
+            pairs = _pairs_by_avx2(builder, x, y)
             dots = _call(builder, "llvm.x86.avx2.pmadd.wd", _INTS.llvm, pairs, _HALVES(1))
-            return builder.add(values[0], dots)
-        result = values[0]
+            return builder.add(result, dots)
         for shift in (0, 8, 16, 24):
-            x, y = (builder.ashr(builder.shl(v, v.type(shift)), v.type(24)) for v in values[1:])
-            result = builder.add(result, builder.mul(x, y))
+            both = (builder.ashr(builder.shl(v, v.type(shift)), v.type(24)) for v in (x, y))
+            result = builder.add(result, builder.mul(*both))
         return result
 
-    return _INTS(_INTS, _INTS, _INTS), build
-
-
-@intrinsic
-def join_halves(typing: Any, sums: Any) -> Any:
-    """For each lane, the sum of its two unsigned 16-bit halves."""
-
-    def build(builder: Any, x: Any) -> Any:
-        return builder.add(builder.and_(x, x.type(0xFFFF)), builder.lshr(x, x.type(16)))
-
-    return _emit(_INTS, (_INTS,), build)
+    return _emit(_INTS, (_INTS,) * 3, build)
 
 
 def _define_operator(python: Any, for_floats: str, for_ints: str) -> None:
@@ -280,8 +292,3 @@ _define_operator(operator.add, "fadd", "add")
 _define_operator(operator.sub, "fsub", "sub")
 _define_operator(operator.mul, "fmul", "mul")
 _define_operator(operator.truediv, "fdiv", "sdiv")
-
-
-@intrinsic
-def absolute(typing: Any, vector: Any) -> Any:
-    return _emit(_FLOATS, (_FLOATS,), lambda b, x: _call(b, "llvm.fabs.v8f32", x.type, x))

@@ -2,6 +2,9 @@ import os
 import subprocess
 import sys
 
+import llvmlite.binding
+import pytest
+
 SCRIPT = """
 import zlib
 import numpy as np
@@ -27,11 +30,17 @@ print(zlib.crc32(planes), zlib.crc32(roots), len(roots))
 """
 
 
+def computed(**processor):
+    """All share one cache of compiled code, as the nodes of a cluster do."""
+    return subprocess.check_output([sys.executable, "-c", SCRIPT], env=os.environ | processor)
+
+
 def test_kernels_give_the_same_bytes_without_avx2():
-    """Both share one cache of compiled code, as the nodes of a cluster do."""
-    generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
-    outputs = [
-        subprocess.check_output([sys.executable, "-c", SCRIPT], env=os.environ | extra)
-        for extra in (generic, {})
-    ]
-    assert outputs[0] == outputs[1]
+    assert computed(NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES="") == computed()
+
+
+@pytest.mark.slow
+def test_kernels_give_the_same_bytes_with_avx2_alone():
+    if not llvmlite.binding.get_host_cpu_features().get("avx2"):
+        pytest.skip("this processor has no AVX2")
+    assert computed(NUMBA_CPU_NAME="haswell", NUMBA_CPU_FEATURES="+avx2") == computed()

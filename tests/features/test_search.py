@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from vmmr.features.search import Cells, Exact, KdTree
+from vmmr.features.kd_tree import KdTree
+from vmmr.features.search import Cells, Exact
 
 
 def plain_nearest(descriptors, words, k):
@@ -48,9 +49,21 @@ def test_cells_find_more_than_a_kd_tree_at_the_same_limit(descriptors, codebook)
     assert recall(cells, truth) > recall(KdTree(words, 50).nearest(x, 5), truth) > 0.4
 
 
-def test_a_kd_tree_is_the_same_each_time(descriptors, codebook):
-    first, second = (KdTree(codebook.words, 20).nearest(descriptors[:500], 5) for _ in range(2))
-    np.testing.assert_array_equal(first, second)
+@given(words=st.integers(1, 70), k=st.integers(1, 20))
+def test_a_kd_tree_without_a_limit_is_exact(descriptors, words, k):
+    x, w, k = descriptors[:20], descriptors[30 : 30 + words], min(k, words)
+    expected = np.argsort(cdist(x, w, "sqeuclidean"), axis=1, kind="stable")[:, :k]
+    np.testing.assert_array_equal(KdTree(w, 1000).nearest(x, k), expected)
+
+
+@pytest.mark.vlfeat
+@pytest.mark.parametrize("comparisons", [20, 100])
+def test_a_kd_tree_finds_as_much_as_vlfeats(descriptors, codebook, comparisons):
+    from benchmarks.vlfeat_stack import KdForest
+
+    x, words = descriptors[:1000], codebook.words
+    truth, ours = plain_nearest(x, words, 5), KdTree(words, comparisons).nearest(x, 5)
+    assert recall(ours, truth) >= recall(KdForest(words, comparisons)(x, 5), truth) - 0.02
 
 
 @pytest.mark.parametrize(("words", "k"), [(2, 2), (8, 8), (40, 32)])

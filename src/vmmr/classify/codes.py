@@ -10,7 +10,7 @@ from typing import Protocol
 import numpy as np
 
 from vmmr import simd
-from vmmr.simd import inlined, kernel
+from vmmr.kernels import inlined, kernel
 from vmmr.threads import in_order, spans
 
 LEVELS = 63
@@ -98,10 +98,10 @@ def quantise_signed(features: np.ndarray) -> np.ndarray:
 @inlined
 def _partial(a: np.ndarray, i: int, b: np.ndarray, j: int) -> object:
     """Lanes that add up to the product of WIDTH bytes: as many as 16-bit sums can take."""
-    sums = simd.splat(0)
-    for at in range(0, WIDTH, 32):
-        sums = simd.add_products(sums, simd.load(a, i + at), simd.load(b, j + at))
-    return simd.join_halves(sums)
+    sums = simd.wide_splat(0)
+    for at in range(0, WIDTH, 4 * simd.WIDE):
+        sums = simd.add_products(sums, simd.wide_load(a, i + at), simd.wide_load(b, j + at))
+    return simd.finished(sums)
 
 
 @kernel
@@ -112,7 +112,7 @@ def sizes(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     ones = np.ones(WIDTH, np.uint8)
     for row in range(count):
         for first in range(0, width, _STRIP):
-            plain = squared = simd.splat(0)
+            plain = squared = simd.wide_splat(0)
             for at in range(row * width + first, row * width + min(first + _STRIP, width), WIDTH):
                 plain = plain + _partial(codes, at, ones, 0)
                 squared = squared + _partial(codes, at, codes, at)
@@ -134,7 +134,7 @@ def products(codes: np.ndarray, others: np.ndarray) -> np.ndarray:
             j0, j1 = j * width, min(j + 1, last) * width
             j2, j3 = min(j + 2, last) * width, min(j + 3, last) * width
             for i in range(len(codes)):
-                a = b = c = d = simd.splat(0)
+                a = b = c = d = simd.wide_splat(0)
                 for at in range(first, min(first + _STRIP, width), WIDTH):
                     a = a + _partial(codes, i * width + at, others, j0 + at)
                     b = b + _partial(codes, i * width + at, others, j1 + at)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vmmr.classify.codes import LEVELS
-from vmmr.simd import inlined, kernel
+from vmmr.kernels import inlined, kernel
 from vmmr.threads import in_order
 
 _LEAF = -1

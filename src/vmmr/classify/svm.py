@@ -27,7 +27,7 @@ from vmmr.classify.codes import (
     mean_direction,
     sizes,
 )
-from vmmr.simd import kernel
+from vmmr.kernels import kernel
 from vmmr.threads import in_order, spans
 
 _BIAS = 0.1  # the square of the constant feature that carries the bias

@@ -13,7 +13,8 @@ from vmmr.config.sweep import expand
 from vmmr.config.writing import as_yaml
 from vmmr.errors import SettingsError
 from vmmr.files import replacing
-from vmmr.pipeline.keys import PACKAGE, digest
+from vmmr.pipeline.keys import digest
+from vmmr.source import PACKAGE
 
 # A wheel carries the workflow in the package. In a checkout it is at the root.
 WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parents[1]

@@ -9,6 +9,9 @@ import numpy as np
 
 SIDE = 256
 
+_ACROSS = np.linspace(-1, 1, SIDE).astype(np.float32)
+_PIXELS = np.dstack(np.meshgrid(*[np.arange(SIDE, dtype=np.float32)] * 2))  # x and y of each
+
 
 def draw_clutter(number: int) -> np.ndarray:
     """A grey uint8 picture, always the same for one `number`."""
@@ -33,7 +36,7 @@ def _texture(rng: np.random.Generator) -> np.ndarray:
 
 def _mask(rng: np.random.Generator) -> np.ndarray:
     """A horizon, or a blob, with a more or less ragged edge."""
-    y, x = np.mgrid[-1 : 1 : SIDE * 1j, -1 : 1 : SIDE * 1j].astype(np.float32)
+    x, y = _ACROSS, _ACROSS[:, None]
     if rng.random() < 0.5:
         depth = y + rng.normal(0, 0.15) * x - rng.uniform(-0.7, 0.7)
     else:
@@ -47,7 +50,7 @@ def _noise(rng: np.random.Generator, roughness: float, stretch: float) -> np.nda
     """Octaves of noise, each weighted by its scale to the power `roughness`."""
     noise: np.ndarray = np.zeros((2, 2), np.float32)
     for cells in 2 ** np.arange(2, 9):
-        shape = [int(np.clip(cells * factor, 2, SIDE)) for factor in (stretch, 1 / stretch)]
+        shape = [int(min(max(cells * factor, 2), SIDE)) for factor in (stretch, 1 / stretch)]
         noise = cv2.resize(noise, shape, interpolation=cv2.INTER_CUBIC)
         noise += rng.standard_normal(noise.shape, np.float32) * float(cells) ** -roughness
     return cv2.resize(noise / noise.std(), (SIDE, SIDE))
@@ -92,8 +95,7 @@ def _grid(rng: np.random.Generator) -> np.ndarray:
 
 
 def _warped(rng: np.random.Generator, canvas: np.ndarray) -> np.ndarray:
-    grid = np.mgrid[:SIDE, :SIDE][::-1].transpose(1, 2, 0).astype(np.float32)
     bend = rng.standard_normal((6, 6, 2), np.float32) * rng.exponential(3)
-    grid += cv2.resize(bend, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC)
+    grid = _PIXELS + cv2.resize(bend, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC)
     moved = cv2.remap(canvas, grid, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
     return moved.astype(np.float32)

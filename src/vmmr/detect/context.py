@@ -15,7 +15,7 @@ from vmmr.detect.filters import LOWEST
 from vmmr.detect.matching import NEITHER
 from vmmr.detect.overlap import covered, iou
 from vmmr.detect.proposals import Proposals
-from vmmr.simd import kernel
+from vmmr.kernels import kernel
 
 CUES = 13
 _NO_CHANCE = 0.03

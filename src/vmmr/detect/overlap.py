@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vmmr.simd import inlined, kernel
+from vmmr.kernels import inlined, kernel
 
 
 @inlined

@@ -10,7 +10,8 @@ from vmmr import simd
 from vmmr.detect.filters import Filters
 from vmmr.detect.svm import Examples
 from vmmr.features.hog import SCALE
-from vmmr.simd import LANES, kernel
+from vmmr.kernels import kernel
+from vmmr.simd import LANES
 from vmmr.threads import evenly
 
 RIDGE = 30.0

@@ -12,7 +12,8 @@ from vmmr import simd
 from vmmr.detect.filters import Filters
 from vmmr.detect.pyramid import OVERHANG, PAD, REACH
 from vmmr.features.hog import CHANNELS, QUADS, SCALE
-from vmmr.simd import LANES, inlined, kernel
+from vmmr.kernels import inlined, kernel
+from vmmr.simd import LANES
 
 NEVER = np.float32(-1e30)
 

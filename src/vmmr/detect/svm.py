@@ -10,7 +10,8 @@ import numpy as np
 
 from vmmr import simd
 from vmmr.features.hog import SCALE
-from vmmr.simd import LANES, inlined, kernel
+from vmmr.kernels import inlined, kernel
+from vmmr.simd import LANES
 
 _BIAS = 2.0  # the bias as a feature: the larger, the less it is regularised
 _MOVE = 0.15  # a move of one cell as a feature

@@ -6,7 +6,7 @@ import numpy as np
 
 from vmmr.features.dense_sift import DIMENSIONS, LARGEST, MIRROR, SCALE
 from vmmr.features.search import Cells, Exact, Search
-from vmmr.simd import kernel
+from vmmr.kernels import kernel
 from vmmr.threads import in_order, spans
 
 CELLS = 64

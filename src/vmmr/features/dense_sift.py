@@ -8,6 +8,7 @@ their length stays below 256, so the dot product of two of them fits in 16 bits.
 the LLC weights rely on that. A patch with too little contrast gives zeros.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +19,8 @@ import numpy as np
 
 from vmmr import simd
 from vmmr.errors import VmmrError
-from vmmr.simd import LANES, inlined, kernel
+from vmmr.kernels import inlined, kernel
+from vmmr.simd import LANES
 
 DIMENSIONS = 128
 SCALE = 240
@@ -49,7 +51,9 @@ class DenseSift:
         grids = []
         for size in self.sizes:
             x, y = (self._corners(size, side) + 1.5 * size for side in (width, height))
-            grids.append(np.column_stack([np.tile(x, len(y)), np.repeat(y, len(x))]))
+            grid = np.empty((len(y), len(x), 2))
+            grid[..., 0], grid[..., 1] = x, y[:, None]
+            grids.append(grid.reshape(-1, 2))
         return np.concatenate(grids)
 
     def describe(self, grey: np.ndarray) -> np.ndarray:
@@ -73,13 +77,8 @@ class DenseSift:
         return np.arange(self._offset(size), side - 3 * size, self.step)
 
     def _native(self, image: np.ndarray, size: int, out: np.ndarray) -> None:
-        taps = np.arange(1 - size, size) / size - np.arange(-1.5, 2)[:, None]
-        window = np.exp(-0.5 * (taps / WINDOW) ** 2).mean(axis=1)
-        # As many integer steps to a grey level as the strongest possible bin has room for.
-        steps = 2**31 / (255 * 1.5 * size**4)
-        weights = np.outer(window, window) / (255 * steps * size**2 * (3 * size + 1) ** 2)
         grid = (self._offset(size), self.step, size)
-        _describe(image, grid, steps, weights.astype(np.float32), self.contrast, self.root, out)
+        _describe(image, grid, *_scales(size), self.contrast, self.root, out)
 
     def dsift(self, image: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
         """VLFeat's frames and descriptors on this grid, of a smoothed picture whose white is 1."""
@@ -111,11 +110,31 @@ class DenseSift:
         out[:] = np.minimum(unit * SCALE + 0.5, LARGEST).reshape(out.shape)
 
 
+@functools.cache
+def _scales(size: int) -> tuple[float, np.ndarray]:
+    """The integer steps to a grey level, and the (4, 4) weights that turn bins back from those."""
+    taps = np.arange(1 - size, size) / size - np.arange(-1.5, 2)[:, None]
+    window = np.exp(-0.5 * (taps / WINDOW) ** 2).mean(axis=1)
+    steps = 2**31 / (255 * 1.5 * size**4)  # as many as the strongest possible bin has room for
+    weights = np.outer(window, window) / (255 * steps * size**2 * (3 * size + 1) ** 2)
+    return steps, weights.astype(np.float32)
+
+
 def smooth(image: np.ndarray, size: int) -> np.ndarray:
     """The float32 picture at the scale of bins of `size` pixels."""
     sigma = size / MAGNIFICATION
     side = 2 * math.ceil(4 * sigma) + 1
     return cv2.GaussianBlur(image, (side, side), sigma, borderType=cv2.BORDER_REPLICATE)
+
+
+@inlined
+def dot(a: np.ndarray, i: int, b: np.ndarray, j: int) -> int:
+    """The product of row `i` of the descriptors `a` and row `j` of `b`."""
+    sums = simd.splat(0)
+    for at in range(0, DIMENSIONS, 32):
+        x, y = simd.load(a, i * DIMENSIONS + at), simd.load(b, j * DIMENSIONS + at)
+        sums = simd.add_products(sums, x, y)
+    return simd.total(simd.finished(sums))
 
 
 @kernel
@@ -129,13 +148,13 @@ def textured(
     places = np.empty((len(descriptors), 2), np.float32)
     quads, kept = descriptors.view(np.int32), 0
     for row in range(len(descriptors)):
-        bits = simd.splat(0)
+        squares = simd.splat(0)
         for at in range(0, DIMENSIONS, 32):
             part = simd.load(descriptors, row * DIMENSIONS + at)
             simd.store(quads, (kept * DIMENSIONS + at) // 4, part)
-            bits = bits + simd.join_halves(part)
+            squares = simd.add_products(squares, part, part)
         places[kept] = (centres[row, 0] + 0.5) / width, (centres[row, 1] + 0.5) / height
-        kept += simd.total(bits) != 0
+        kept += simd.total(simd.finished(squares)) != 0
     return descriptors[:kept], places[:kept]
 
 

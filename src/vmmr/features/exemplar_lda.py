@@ -11,7 +11,7 @@ import numpy as np
 from vmmr import simd
 from vmmr.features.background import Whitener
 from vmmr.features.hog import CHANNELS, MIRROR, SCALE
-from vmmr.simd import kernel
+from vmmr.kernels import kernel
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ import math
 import numpy as np
 
 from vmmr import simd
-from vmmr.simd import LANES, inlined, kernel
+from vmmr.kernels import inlined, kernel
+from vmmr.simd import LANES
 
 CHANNELS = 32
 QUADS = CHANNELS // 4

@@ -7,19 +7,10 @@ C[i, j] = (b[i] - x) . (b[j] - x), they solve (C + ridge * trace(C) * I) w = 1, 
 import numpy as np
 
 from vmmr import simd
-from vmmr.features.dense_sift import DIMENSIONS
-from vmmr.simd import inlined, kernel
+from vmmr.features.dense_sift import dot
+from vmmr.kernels import inlined, kernel
 
 _BLOCK = 64  # systems solved side by side, so that the elimination runs along the lanes
-
-
-@inlined
-def _dot(a: np.ndarray, i: int, b: np.ndarray, j: int) -> int:
-    sums = simd.splat(0)
-    for at in range(0, DIMENSIONS, 32):
-        x, y = simd.load(a, i * DIMENSIONS + at), simd.load(b, j * DIMENSIONS + at)
-        sums = simd.add_products(sums, x, y)
-    return simd.total(simd.join_halves(sums))
 
 
 @kernel
@@ -56,7 +47,7 @@ def llc_weights(
     count, k = nearest.shape
     squares = np.empty(len(words), np.int64)
     for word in range(len(words)):
-        squares[word] = _dot(words, word, words, word)
+        squares[word] = dot(words, word, words, word)
     systems, weights = np.ones((k, k, _BLOCK), np.float32), np.empty((k, _BLOCK), np.float32)
     along = np.empty(k, np.int64)
     out = np.empty((count, k), np.float32)
@@ -64,16 +55,16 @@ def llc_weights(
         lanes = min(_BLOCK, count - first)
         for lane in range(lanes):
             row = first + lane
-            own = _dot(descriptors, row, descriptors, row)
+            own = dot(descriptors, row, descriptors, row)
             trace = 1  # never zero, even where x is a word
             for i in range(k):
-                along[i] = _dot(descriptors, row, words, nearest[row, i])
+                along[i] = dot(descriptors, row, words, nearest[row, i])
                 trace += squares[nearest[row, i]] - 2 * along[i] + own
             for i in range(k):
                 word = nearest[row, i]
                 systems[i, i, lane] = squares[word] - 2 * along[i] + own + ridge * trace
                 for j in range(i + 1, k):
-                    between = _dot(words, word, words, nearest[row, j])
+                    between = dot(words, word, words, nearest[row, j])
                     systems[i, j, lane] = between - along[i] - along[j] + own
         _solve(systems, weights)
         for lane in range(lanes):

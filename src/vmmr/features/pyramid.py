@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vmmr.simd import inlined, kernel
+from vmmr.kernels import inlined, kernel
 
 
 def pool(

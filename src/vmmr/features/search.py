@@ -2,20 +2,19 @@
 
 `cells` puts each descriptor in one of a few coarse cells, and compares all descriptors of a cell
 with that cell's likeliest words. Unlike a kd-tree's pointer chasing, that is a small matrix
-product, which runs at 64 multiplications a cycle on bytes.
+product of bytes. The paper's own search is in kd_tree.py.
 """
 
-import threading
 from typing import Protocol
 
-import cv2
 import numpy as np
 
 from vmmr import simd
 from vmmr.features.dense_sift import DIMENSIONS
-from vmmr.simd import LANES, inlined, kernel
+from vmmr.kernels import inlined, kernel
+from vmmr.simd import WIDE
 
-_BLOCK = 2 * LANES  # descriptors compared at once
+_BLOCK = 2 * WIDE  # descriptors compared at once
 _FAR = 2**31 - 1
 
 
@@ -52,24 +51,6 @@ class Cells:
         return _nearest(descriptors, cells, self._candidates, self._words, self._ranks, k)
 
 
-class KdTree:
-    """The paper's search: one randomised kd-tree, best bin first, by OpenCV's FLANN."""
-
-    _building = threading.Lock()
-
-    def __init__(self, words: np.ndarray, comparisons: int) -> None:
-        self._words = words.astype(np.float32)
-        self._options: dict[str, bool | int | float | str] = {"checks": comparisons}
-        with self._building:
-            cv2.setRNGSeed(0)  # the same tree in training and in prediction
-            self._tree = cv2.flann.Index(self._words, {"algorithm": 1, "trees": 1})
-
-    def nearest(self, descriptors: np.ndarray, k: int) -> np.ndarray:
-        if not len(descriptors):
-            return np.empty((0, k), np.int32)
-        return self._tree.knnSearch(descriptors.astype(np.float32), k, params=self._options)[0]
-
-
 def _base_ranks(words: np.ndarray) -> np.ndarray:
     """Half of each word's squared length in the high 16 bits, and its index in the low ones.
 
@@ -98,13 +79,13 @@ def _group(cells: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
 @inlined
 def _keep_best(best: np.ndarray, at: int, k: int, bases: tuple, dots: tuple) -> None:
     """Sink four words through the sorted list of each lane, without a branch."""
-    high = simd.splat(1 << 16)
-    a = bases[0] - simd.join_halves(dots[0]) * high
-    b = bases[1] - simd.join_halves(dots[1]) * high
-    c = bases[2] - simd.join_halves(dots[2]) * high
-    d = bases[3] - simd.join_halves(dots[3]) * high
+    high = simd.wide_splat(1 << 16)
+    a = bases[0] - simd.finished(dots[0]) * high
+    b = bases[1] - simd.finished(dots[1]) * high
+    c = bases[2] - simd.finished(dots[2]) * high
+    d = bases[3] - simd.finished(dots[3]) * high
     for place in range(at, at + k * _BLOCK, _BLOCK):
-        held = simd.load(best, place)
+        held = simd.wide_load(best, place)
         held, a = simd.minimum(held, a), simd.maximum(held, a)
         held, b = simd.minimum(held, b), simd.maximum(held, b)
         held, c = simd.minimum(held, c), simd.maximum(held, c)
@@ -116,41 +97,44 @@ def _keep_best(best: np.ndarray, at: int, k: int, bases: tuple, dots: tuple) -> 
 def _compare(
     panel: np.ndarray, listed: np.ndarray, words: np.ndarray, ranks: np.ndarray, best: np.ndarray
 ) -> None:
-    """Rank the `listed` words for the 16 descriptors of `panel` (32, 16), into `best` (k, 16).
+    """Rank the `listed` words for the descriptors of `panel` (32, block), into `best` (k, block).
 
     Descriptors lie along the lanes, so no sum crosses lanes. Four words at a time keep eight
     sums in registers. A list that does not fill its last four gets words that never win.
     """
     count, last, k = len(listed), len(listed) - 1, len(best)
-    far = simd.splat(_FAR)
+    far = simd.wide_splat(_FAR)
     for i in range(0, count, 4):
         a, b = listed[i], listed[min(i + 1, last)]
         c, d = listed[min(i + 2, last)], listed[min(i + 3, last)]
-        a0 = a1 = b0 = b1 = c0 = c1 = d0 = d1 = simd.splat(0)
+        a0 = a1 = b0 = b1 = c0 = c1 = d0 = d1 = simd.wide_splat(0)
         for at in range(0, DIMENSIONS, 4):
-            x0, x1 = simd.load(panel, 4 * at), simd.load(panel, 4 * at + LANES)
-            w = simd.load_repeated(words, a * DIMENSIONS + at)
+            x0, x1 = (
+                simd.wide_load(panel, at // 4 * _BLOCK),
+                simd.wide_load(panel, at // 4 * _BLOCK + WIDE),
+            )
+            w = simd.wide_load_repeated(words, a * DIMENSIONS + at)
             a0, a1 = simd.add_products(a0, x0, w), simd.add_products(a1, x1, w)
-            w = simd.load_repeated(words, b * DIMENSIONS + at)
+            w = simd.wide_load_repeated(words, b * DIMENSIONS + at)
             b0, b1 = simd.add_products(b0, x0, w), simd.add_products(b1, x1, w)
-            w = simd.load_repeated(words, c * DIMENSIONS + at)
+            w = simd.wide_load_repeated(words, c * DIMENSIONS + at)
             c0, c1 = simd.add_products(c0, x0, w), simd.add_products(c1, x1, w)
-            w = simd.load_repeated(words, d * DIMENSIONS + at)
+            w = simd.wide_load_repeated(words, d * DIMENSIONS + at)
             d0, d1 = simd.add_products(d0, x0, w), simd.add_products(d1, x1, w)
         bases = (
-            simd.load_repeated(ranks, a),
-            simd.load_repeated(ranks, b) if i + 1 < count else far,
-            simd.load_repeated(ranks, c) if i + 2 < count else far,
-            simd.load_repeated(ranks, d) if i + 3 < count else far,
+            simd.wide_load_repeated(ranks, a),
+            simd.wide_load_repeated(ranks, b) if i + 1 < count else far,
+            simd.wide_load_repeated(ranks, c) if i + 2 < count else far,
+            simd.wide_load_repeated(ranks, d) if i + 3 < count else far,
         )
         if i + 3 >= count:
-            d0 = d1 = simd.splat(0)
+            d0 = d1 = simd.wide_splat(0)
             if i + 2 >= count:
                 c0 = c1 = d0
             if i + 1 >= count:
                 b0 = b1 = d0
         _keep_best(best, 0, k, bases, (a0, b0, c0, d0))
-        _keep_best(best, LANES, k, bases, (a1, b1, c1, d1))
+        _keep_best(best, WIDE, k, bases, (a1, b1, c1, d1))
 
 
 @kernel

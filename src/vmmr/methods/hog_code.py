@@ -6,7 +6,7 @@ from vmmr.classify.codes import padded
 from vmmr.config.settings import Settings
 from vmmr.features.hog import CHANNELS, QUADS, hog_planes
 from vmmr.features.preprocess import as_grey, resize, toned
-from vmmr.simd import kernel
+from vmmr.kernels import kernel
 
 _FLOOR = 1.0  # grey levels
 

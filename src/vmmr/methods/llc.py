@@ -8,10 +8,11 @@ from vmmr.classify.codes import directions, quantise
 from vmmr.config.settings import Settings
 from vmmr.features.codebook import Codebook
 from vmmr.features.dense_sift import DenseSift, textured
+from vmmr.features.kd_tree import KdTree
 from vmmr.features.llc import llc_weights
 from vmmr.features.preprocess import preprocess
 from vmmr.features.pyramid import pool, trace
-from vmmr.features.search import Cells, Exact, KdTree, Search
+from vmmr.features.search import Cells, Exact, Search
 
 Described = tuple[np.ndarray, np.ndarray]  # (n, 128) descriptors, (n, 2) places in the crop
 

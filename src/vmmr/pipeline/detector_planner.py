@@ -9,9 +9,10 @@ from vmmr.data.scenes import FEWEST, Scene, scenes_of, training_boxes
 from vmmr.errors import DatasetError
 from vmmr.extras import NEURAL, require
 from vmmr.pipeline import needs
-from vmmr.pipeline.keys import folder_digest, source_digest, stage_module
+from vmmr.pipeline.keys import folder_digest, stage_module
 from vmmr.pipeline.shards import cut_shards
 from vmmr.pipeline.steps import Steps
+from vmmr.source import source_digest
 
 _SLOWER = 8  # a network's shards have this many times fewer frames
 

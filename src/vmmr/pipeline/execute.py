@@ -14,9 +14,10 @@ from threadpoolctl import threadpool_limits
 
 from vmmr.errors import CacheError, VmmrError, explain
 from vmmr.pipeline.artifacts import remove_damaged
-from vmmr.pipeline.keys import source_digest, stage_module
+from vmmr.pipeline.keys import stage_module
 from vmmr.pipeline.plan import STAGES, Job, artifact
 from vmmr.pipeline.workflow import current_plan
+from vmmr.source import source_digest
 
 
 def execute(stage: str, key: str | None, *, threads: int, log: str) -> None:

@@ -14,10 +14,11 @@ from vmmr.data.listing import photos_under
 from vmmr.data.scan import Scan, scan
 from vmmr.errors import SettingsError
 from vmmr.files import unfinished
-from vmmr.pipeline.keys import digest, source_digest
+from vmmr.pipeline.keys import digest
 from vmmr.pipeline.plan import write_plan
 from vmmr.pipeline.planner import Planner, Source, source_of
 from vmmr.report.progress import progress_bar, warn_of_problems
+from vmmr.source import source_digest
 
 
 def prepare(settings: Settings, *, threads: int) -> Path:

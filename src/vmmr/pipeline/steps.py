@@ -10,8 +10,9 @@ from typing import Any
 
 from vmmr.config.reading import as_values
 from vmmr.config.settings import Settings
-from vmmr.pipeline.keys import digest, source_digest, stage_module
+from vmmr.pipeline.keys import digest, stage_module
 from vmmr.pipeline.plan import Needs, Step, artifact
+from vmmr.source import source_digest
 
 _CLEANING = ("detector.clahe", "detector.median")
 _LEARNING = ("components", "parts", "cost", "smallest")

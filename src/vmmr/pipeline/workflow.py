@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from vmmr.extras import NEURAL
-from vmmr.pipeline.keys import PACKAGE
 from vmmr.pipeline.plan import Plan
+from vmmr.source import PACKAGE
 
 PLAN = "VMMR_PLAN"  # the environment variable by which jobs on other nodes find the plan
 
