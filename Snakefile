@@ -4,6 +4,7 @@ min_version("9.27")
 
 
 include: "rules/common.smk"
+include: "rules/job.smk"
 include: "rules/detection.smk"
 include: "rules/features.smk"
 include: "rules/neural.smk"
@@ -25,6 +26,11 @@ rule publish:
         "Publishing the model and the report"
     script:
         "workflow_scripts/stage.py"
+
+
+onstart:
+    if workflow.local_exec and not IN_CONDA:
+        stand_by(plan)
 
 
 onsuccess:

@@ -20,7 +20,7 @@ dataset:
   # A file of rows to leave out: a run's suspects.csv, or a path on each line.
   exclude: null
 
-# llc; for types exemplar_lda, bow, hog_forest; or fused, embedding, cnn, coarse_to_fine.
+# llc, exemplar_lda, bow, hog_forest, embedding, fused, cnn, coarse_to_fine.
 method: llc
 
 types:
@@ -120,8 +120,6 @@ lda:
   views: 10
   # Is added to the diagonal of the covariance.
   ridge: 0.003
-  # Regularises the second layer.
-  decay: 0.1
   # A class's score is the sum of its views', or as in the paper the best.
   vote: sum
   # A folder of any photos, for the mean and covariance. Empty: the training crops.
@@ -146,14 +144,10 @@ cnn:
   rate: null
   # Up to this share of each side is cut off. The paper only flips: 0.
   jitter: 0.3
-  # The share of photos that calibrate, and that the network never sees.
-  held_out: 0.15
 
 regions:
   # The most regions of coarse_to_fine, over all levels.
   count: 2
-  # A region's network is tuned for this share of cnn.epochs.
-  epochs: 0.4
 
 fusion:
   # The network's share in fused, the regions' in coarse_to_fine. Empty: cross-validated.

@@ -7,9 +7,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from benchmarks.measure import find_images
 from vmmr.classify.metrics import Share
 from vmmr.data.dataset import read_dataset
-from vmmr.data.images import find_images, read_image
+from vmmr.data.images import read_image
 from vmmr.data.scan import load_frame, scan
 from vmmr.data.scenes import Scene, scenes_of
 from vmmr.detect.matching import Detections, average_precision, match

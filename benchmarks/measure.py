@@ -16,10 +16,15 @@ import psutil
 import yaml
 
 from vmmr.data.demo import write_demo
+from vmmr.data.listing import photos_under
 
 Result = TypeVar("Result")
 
 PHOTOS = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+def find_images(folder: Path) -> list[Path]:
+    return [Path(path) for path in sorted(photos_under(folder))]
 
 
 def timed(function: Callable[[], Result]) -> tuple[float, Result]:

@@ -13,9 +13,9 @@ import transformers
 from threadpoolctl import threadpool_limits
 
 import vmmr
-from benchmarks.measure import PHOTOS, print_table, side_by_side, train
+from benchmarks.measure import PHOTOS, find_images, print_table, side_by_side, train
 from vmmr.config.neural import FROZEN
-from vmmr.data.images import find_images, read_image
+from vmmr.data.images import read_image
 from vmmr.features.preprocess import WHOLE_VIEW
 from vmmr.methods.embedding import view_pixels
 

@@ -27,7 +27,8 @@ from vmmr.features.codebook import learn_codebook
 from vmmr.features.dense_sift import DenseSift
 from vmmr.features.preprocess import preprocess
 from vmmr.features.search import Cells, Exact
-from vmmr.methods.llc import Describer, Encoder
+from vmmr.methods.describer import Describer
+from vmmr.methods.llc import Encoder
 from vmmr.pipeline.artifacts import read
 from vmmr.recognizer.recognizer import Recognizer
 from vmmr.threads import in_order

@@ -17,10 +17,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from benchmarks.measure import PHOTOS, Run, compile_kernels, print_table, timed, train
+from benchmarks.measure import PHOTOS, Run, compile_kernels, find_images, print_table, timed, train
 from vmmr.data.dataset import read_dataset
 from vmmr.data.demo import design, draw_crop
-from vmmr.data.images import find_images
 from vmmr.data.scan import scan
 from vmmr.pipeline.plan import STAGES
 

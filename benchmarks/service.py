@@ -22,8 +22,8 @@ import cv2
 import psutil
 
 import vmmr
-from benchmarks.measure import PHOTOS, print_table, timed
-from vmmr.data.images import decode, find_images
+from benchmarks.measure import PHOTOS, find_images, print_table, timed
+from vmmr.data.images import decode
 
 _CLIENTS, _ROUNDS = 8, 5
 

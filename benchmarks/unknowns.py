@@ -15,12 +15,12 @@ from pathlib import Path
 import numpy as np
 
 import vmmr
-from benchmarks.measure import PHOTOS, Run, print_table, train
+from benchmarks.measure import PHOTOS, Run, find_images, print_table, train
 from vmmr.classify.decision import RULES, decide
 from vmmr.classify.held_out import EXTRA_COLUMNS
 from vmmr.classify.metrics import Figures, Share, measure
 from vmmr.data.dataset import read_dataset
-from vmmr.data.images import as_image, find_images
+from vmmr.data.images import as_image
 from vmmr.data.scan import load_crops, scan
 
 Row = dict[str, str]

@@ -22,7 +22,8 @@ from vmmr.classify.codes import directions
 from vmmr.classify.forest import fit_forest
 from vmmr.classify.metrics import Share
 from vmmr.config.reading import build
-from vmmr.data.dataset import UNKNOWN_LABELS, read_dataset
+from vmmr.data.dataset import read_dataset
+from vmmr.data.labels import UNKNOWN_LABELS
 from vmmr.data.scan import load_crops, scan
 from vmmr.features.background import Whitener, estimate_background
 from vmmr.features.exemplar_lda import Exemplars

@@ -12,7 +12,7 @@ from vmmr.config.reading import build
 from vmmr.config.settings import Settings
 from vmmr.features.codebook import learn_codebook
 from vmmr.features.dense_sift import DenseSift, smooth
-from vmmr.methods.llc import Describer
+from vmmr.methods.describer import Describer
 
 Search = Callable[[np.ndarray, int], np.ndarray]
 

@@ -1,4 +1,4 @@
-# The same for `descriptors.engine: vlfeat`. vlfeat.post-deploy.sh builds cyvlfeat in it.
+# The same for `descriptors.engine: vlfeat`. install-cyvlfeat.sh builds cyvlfeat in it.
 channels:
   - conda-forge
 dependencies:

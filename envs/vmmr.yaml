@@ -1,4 +1,4 @@
-# The jobs' environment under `--sdm conda`. vmmr.post-deploy.sh adds vmmr itself.
+# The jobs' environment under `--sdm conda`. install-vmmr.sh adds vmmr and its libraries.
 channels:
   - conda-forge
 dependencies:

@@ -1,68 +1,26 @@
-rule scores:
-    """The method's classifier, and its scores of rows that it has not seen."""
+# The method's classifier, and its scores of rows that it has not seen.
+use rule job as scores with:
     input:
-        inputs_of("scores"),
+        reads("codes", "embeddings", "background", "tuning", "detections"),
     output:
         result("scores"),
-    log:
-        log_of("scores"),
-    conda:
-        ENVIRONMENT
-    threads: threads_of("scores")
-    resources:
-        mem_mb=memory_of("scores"),
-        runtime=minutes_of("scores"),
-    params:
-        task=task_of("scores"),
-    message:
-        "{params.task}"
-    script:
-        "../workflow_scripts/stage.py"
 
 
-rule mlps:
-    """The two MLPs over those scores."""
+# The two MLPs over those scores.
+use rule job as mlps with:
     input:
-        inputs_of("mlps"),
+        reads("scores"),
     output:
         result("mlps"),
-    log:
-        log_of("mlps"),
     group:
-        "confidence"
-    conda:
-        ENVIRONMENT
-    threads: threads_of("mlps")
-    resources:
-        mem_mb=memory_of("mlps"),
-        runtime=minutes_of("mlps"),
-    params:
-        task=task_of("mlps"),
-    message:
-        "{params.task}"
-    script:
-        "../workflow_scripts/stage.py"
+        CONFIDENCE
 
 
-rule thresholds:
-    """When to say unknown, and how sure to be."""
+# When to say unknown, and how sure to be.
+use rule job as thresholds with:
     input:
-        inputs_of("thresholds"),
+        reads("scores", "mlps"),
     output:
         result("thresholds"),
-    log:
-        log_of("thresholds"),
     group:
-        "confidence"
-    conda:
-        ENVIRONMENT
-    threads: threads_of("thresholds")
-    resources:
-        mem_mb=memory_of("thresholds"),
-        runtime=minutes_of("thresholds"),
-    params:
-        task=task_of("thresholds"),
-    message:
-        "{params.task}"
-    script:
-        "../workflow_scripts/stage.py"
+        CONFIDENCE

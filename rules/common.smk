@@ -2,17 +2,16 @@
 
 from pathlib import Path
 
-from snakemake.exceptions import WorkflowError
+from snakemake.settings.types import DeploymentMethod
 
 from vmmr.errors import VmmrError, explain
+from vmmr.pipeline.environments import environment_file
 from vmmr.pipeline.keys import KEY
-from vmmr.pipeline.plan import SHOWN, STAGES, artifact
-from vmmr.pipeline.workflow import PLAN, current_plan, describe_installation, print_closing, start
-
-ENVS = Path(workflow.basedir, "envs")
+from vmmr.pipeline.plan import LENT, SHOWN, STAGES, artifact
+from vmmr.pipeline.standby import stand_by
+from vmmr.pipeline.workflow import PLAN, current_plan, print_closing, start
 
 if workflow.is_main_process:
-    describe_installation(ENVS)
     given = workflow.config_settings
     try:
         start(Path(workflow.basedir, "config.yaml"), given.configfiles, given.config)
@@ -20,7 +19,12 @@ if workflow.is_main_process:
         raise SystemExit(f"Error: {explain(error)}")
 
 plan = current_plan()
-ENVIRONMENT = str(ENVS / f"{plan.environment}.yaml")
+ENVS = Path(workflow.basedir, "envs")
+IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+ENVIRONMENT = str(environment_file(ENVS, plan) if IN_CONDA else ENVS / f"{plan.environment}.yaml")
+
+# A group asks one node for all its jobs at once, which is too much where thresholds are swept.
+CONFIDENCE = "confidence" if len(plan.outputs("mlps")) == len(plan.outputs("thresholds")) else None
 
 
 envvars:
@@ -32,44 +36,47 @@ wildcard_constraints:
 
 
 def result(stage):
-    return str(artifact(plan.cache, stage, "{key}"))
+    """What a model lends is a given file, so for such stages only the plan's own keys match."""
+    keys = "|".join(key for name, key in plan.steps if name == stage) if stage in LENT else KEY
+    return str(plan.cache / f"{{stage,{stage}}}" / f"{{key,{keys or 'none'}}}" / f"{stage}.h5")
 
 
 def shown(name):
     """A file that `snakemake --report` includes."""
-    path = plan.cache / "report" / "{key}" / name
+    path = plan.cache / "{stage,report}" / "{key}" / name
     return report(str(path), category="Results", labels={"file": name})
 
 
-def log_of(stage):
-    return str(plan.cache / stage / "{key}" / "job.log")
+def step_of(wildcards):
+    return plan.steps[wildcards.stage, wildcards.key]
 
 
-def inputs_of(stage):
+def reads(*stages):
     """A key stands for the content, so the age of a file is never a reason to run again."""
-    return lambda wildcards: [ancient(path) for path in plan.inputs(stage, wildcards.key)]
+
+    def inputs(wildcards):
+        planned = {stage: keys for stage, keys in step_of(wildcards).inputs.items() if keys}
+        assert planned.keys() <= set(stages), "the rule lacks an input that the plan has"
+        return [ancient(str(artifact(plan.cache, s, key))) for s in planned for key in planned[s]]
+
+    return inputs
 
 
-def planned(stage):
-    """Matches only the keys that the plan makes. What a model lends is a given file."""
-    return "|".join(key for name, key in plan.steps if name == stage) or "none"
+def task_of(wildcards):
+    return step_of(wildcards).task
 
 
-def task_of(stage):
-    return lambda wildcards: plan.steps[stage, wildcards.key].task
+def threads_of(wildcards):
+    return step_of(wildcards).needs.threads
 
 
-def threads_of(stage):
-    return lambda wildcards: plan.steps[stage, wildcards.key].needs.threads
+def memory_of(wildcards, attempt):
+    return attempt * step_of(wildcards).needs.mem_mb
 
 
-def memory_of(stage):
-    return lambda wildcards, attempt: attempt * plan.steps[stage, wildcards.key].needs.mem_mb
+def minutes_of(wildcards, attempt):
+    return attempt**2 * step_of(wildcards).needs.minutes
 
 
-def minutes_of(stage):
-    return lambda wildcards, attempt: attempt**2 * plan.steps[stage, wildcards.key].needs.minutes
-
-
-def gpus_of(stage):
-    return lambda wildcards: plan.steps[stage, wildcards.key].needs.gpus
+def gpus_of(wildcards):
+    return step_of(wildcards).needs.gpus

@@ -1,91 +1,29 @@
-rule network:
-    """A pretrained detector as ONNX. It runs where the workflow does, since nodes are often offline."""
-    input:
-        inputs_of("network"),
+# A pretrained detector as ONNX. It runs where the workflow does, since nodes are often offline.
+use rule job as network with:
     output:
         result("network"),
-    log:
-        log_of("network"),
-    wildcard_constraints:
-        key=planned("network"),
     localrule: True
-    conda:
-        ENVIRONMENT
-    threads: threads_of("network")
-    resources:
-        mem_mb=memory_of("network"),
-        runtime=minutes_of("network"),
-    params:
-        task=task_of("network"),
-    message:
-        "{params.task}"
-    script:
-        "../workflow_scripts/stage.py"
 
 
-rule detector:
-    """The deformable part model, by latent SVM."""
+# The deformable part model, by latent SVM, on the given boxes or a network's.
+use rule job as detector with:
     input:
-        inputs_of("detector"),
+        reads("detections"),
     output:
         result("detector"),
-    log:
-        log_of("detector"),
-    wildcard_constraints:
-        key=planned("detector"),
-    conda:
-        ENVIRONMENT
-    threads: threads_of("detector")
-    resources:
-        mem_mb=memory_of("detector"),
-        runtime=minutes_of("detector"),
-    params:
-        task=task_of("detector"),
-    message:
-        "{params.task}"
-    script:
-        "../workflow_scripts/stage.py"
 
 
-rule detections:
-    """The vehicles in a shard's frames."""
+# The vehicles in a shard's frames.
+use rule job as detections with:
     input:
-        inputs_of("detections"),
+        reads("detector", "network"),
     output:
         result("detections"),
-    log:
-        log_of("detections"),
-    conda:
-        ENVIRONMENT
-    threads: threads_of("detections")
-    resources:
-        mem_mb=memory_of("detections"),
-        runtime=minutes_of("detections"),
-    params:
-        task=task_of("detections"),
-    message:
-        "{params.task}"
-    script:
-        "../workflow_scripts/stage.py"
 
 
-rule detected_codes:
-    """Their codes, for the accuracy from frame to label."""
+# Their codes, for the accuracy from frame to label.
+use rule job as detected_codes with:
     input:
-        inputs_of("detected_codes"),
+        reads("detections", "codebook", "extractor"),
     output:
         result("detected_codes"),
-    log:
-        log_of("detected_codes"),
-    conda:
-        ENVIRONMENT
-    threads: threads_of("detected_codes")
-    resources:
-        mem_mb=memory_of("detected_codes"),
-        runtime=minutes_of("detected_codes"),
-    params:
-        task=task_of("detected_codes"),
-    message:
-        "{params.task}"
-    script:
-        "../workflow_scripts/stage.py"

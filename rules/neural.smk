@@ -1,113 +1,41 @@
-rule weights:
-    """A pretrained network's files. It runs where the workflow does, since nodes are often offline."""
-    input:
-        inputs_of("weights"),
+# A pretrained network's files. It runs where the workflow does, since nodes are often offline.
+use rule job as weights with:
     output:
         result("weights"),
-    log:
-        log_of("weights"),
     localrule: True
-    conda:
-        ENVIRONMENT
-    threads: threads_of("weights")
-    resources:
-        mem_mb=memory_of("weights"),
-        runtime=minutes_of("weights"),
-    params:
-        task=task_of("weights"),
-    message:
-        "{params.task}"
-    script:
-        "../workflow_scripts/stage.py"
 
 
-rule tuning:
-    """That network, fine-tuned on the classes."""
+# That network, fine-tuned on the classes.
+use rule job as tuning with:
     input:
-        inputs_of("tuning"),
+        reads("weights", "detections"),
     output:
         result("tuning"),
-    log:
-        log_of("tuning"),
-    conda:
-        ENVIRONMENT
-    threads: threads_of("tuning")
     resources:
-        mem_mb=memory_of("tuning"),
-        runtime=minutes_of("tuning"),
-        gpu=gpus_of("tuning"),
-    params:
-        task=task_of("tuning"),
-    message:
-        "{params.task}"
-    script:
-        "../workflow_scripts/stage.py"
+        mem_mb=memory_of,
+        runtime=minutes_of,
+        gpu=gpus_of,
 
 
-rule regions:
-    """The telling regions, and a network for each."""
+# The telling regions, and a network for each.
+use rule tuning as regions with:
     input:
-        inputs_of("regions"),
+        reads("weights", "tuning", "detections"),
     output:
         result("regions"),
-    log:
-        log_of("regions"),
-    conda:
-        ENVIRONMENT
-    threads: threads_of("regions")
-    resources:
-        mem_mb=memory_of("regions"),
-        runtime=minutes_of("regions"),
-        gpu=gpus_of("regions"),
-    params:
-        task=task_of("regions"),
-    message:
-        "{params.task}"
-    script:
-        "../workflow_scripts/stage.py"
 
 
-rule extractor:
-    """The networks and their pooling, as one ONNX graph."""
+# The networks and their pooling, as one ONNX graph.
+use rule job as extractor with:
     input:
-        inputs_of("extractor"),
+        reads("weights", "tuning", "regions", "detections"),
     output:
         result("extractor"),
-    log:
-        log_of("extractor"),
-    wildcard_constraints:
-        key=planned("extractor"),
-    conda:
-        ENVIRONMENT
-    threads: threads_of("extractor")
-    resources:
-        mem_mb=memory_of("extractor"),
-        runtime=minutes_of("extractor"),
-    params:
-        task=task_of("extractor"),
-    message:
-        "{params.task}"
-    script:
-        "../workflow_scripts/stage.py"
 
 
-rule embeddings:
-    """That graph's features of a shard."""
+# That graph's features of a shard.
+use rule job as embeddings with:
     input:
-        inputs_of("embeddings"),
+        reads("extractor", "detections"),
     output:
         result("embeddings"),
-    log:
-        log_of("embeddings"),
-    conda:
-        ENVIRONMENT
-    threads: threads_of("embeddings")
-    resources:
-        mem_mb=memory_of("embeddings"),
-        runtime=minutes_of("embeddings"),
-    params:
-        task=task_of("embeddings"),
-    message:
-        "{params.task}"
-    script:
-        "../workflow_scripts/stage.py"

@@ -11,7 +11,8 @@ from vmmr.classify.codes import quantise_signed
 from vmmr.classify.first_stage import Half, fit_first_stage
 from vmmr.classify.metrics import Figures, Share, paired_difference
 from vmmr.methods.coarse_to_fine import find_views, warm_regions
-from vmmr.report.results import Result, TrialFigures, select
+from vmmr.report.outcomes import TrialFigures
+from vmmr.report.results import Result, select
 from vmmr.report.timing import Timing
 
 TARGETS = np.arange(240) % 6

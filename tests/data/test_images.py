@@ -2,6 +2,7 @@ import io
 import os
 import struct
 import zlib
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,7 +12,8 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps, features
 
 from vmmr.data import images
-from vmmr.data.images import as_image, decode, find_images, measure, read_bytes, read_image
+from vmmr.data.images import as_image, decode, measure, read_bytes, read_image
+from vmmr.data.listing import photos_under
 from vmmr.errors import ImageError
 
 PICTURE = np.random.default_rng(0).integers(0, 256, (24, 40, 3), dtype=np.uint8)
@@ -68,7 +70,7 @@ def test_deep_pixels_are_scaled_by_the_bits_in_use(suffix, bits):
 
 
 def test_published_samples_agree_with_pillow(shared):
-    files = find_images(shared / "formats")
+    files = sorted(map(Path, photos_under(shared / "formats")))
     assert len(files) > 70
     for file in files:
         data, image = file.read_bytes(), read_image(file)
@@ -148,7 +150,7 @@ def test_other_sources_are_refused(source, reason):
         as_image(source)
 
 
-def test_find_images_skips_litter_and_follows_links_without_looping(tmp_path):
+def test_listing_skips_litter_and_follows_links_without_looping(tmp_path):
     litter = ["._a.jpg", ".cache/a.jpg", "__MACOSX/a.jpg", "b/@eaDir/a.jpg", "Thumbs.db", "a.txt"]
     for name in ["z.JPG", "b/é [1].png", "../elsewhere/c.webp", *litter]:
         (tmp_path / "root" / name).parent.mkdir(parents=True, exist_ok=True)
@@ -158,4 +160,8 @@ def test_find_images_skips_litter_and_follows_links_without_looping(tmp_path):
     (root / "linked" / "back").symlink_to(root)
     (root / "b" / "up").symlink_to(tmp_path)
     (root / "self").symlink_to(root / "self")
-    assert find_images(root) == [root / "b/é [1].png", root / "linked/c.webp", root / "z.JPG"]
+    assert sorted(map(Path, photos_under(root))) == [
+        root / "b/é [1].png",
+        root / "linked/c.webp",
+        root / "z.JPG",
+    ]

@@ -16,7 +16,8 @@ from vmmr.detect.pyramid import PAD
 from vmmr.detect.scoring import NEVER, Bank, promising
 from vmmr.features.codebook import learn_codebook
 from vmmr.features.hog import hog_planes
-from vmmr.methods.llc import Describer, Encoder
+from vmmr.methods.llc import Encoder
+from vmmr.methods.describer import Describer
 
 described = Describer(Settings())(draw_clutter(5))
 codebook = learn_codebook(described[0], words=100, mirror=True, iterations=2, seed=0)

@@ -2,7 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from vmmr.methods.llc import Describer, Encoder
+from vmmr.methods.describer import Describer
+from vmmr.methods.llc import Encoder
 
 
 @pytest.mark.parametrize("change", [{}, {"pyramid": ("1x1", "2x3"), "overlap": False}])

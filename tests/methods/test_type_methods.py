@@ -14,8 +14,8 @@ from vmmr.features.exemplar_lda import Exemplars, Windows
 from vmmr.features.hog import MIRROR, SCALE, hog
 from vmmr.features.views import find_views
 from vmmr.methods.bow import WordCounter
+from vmmr.methods.describer import Describer
 from vmmr.methods.hog_code import HogCoder, pictures
-from vmmr.methods.llc import Describer
 from vmmr.methods.subclasses import split_classes
 
 SIDE = 9

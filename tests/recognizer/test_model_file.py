@@ -30,7 +30,7 @@ def rewritten(source, target, edit):
 def test_a_new_setting_needs_a_new_format():
     """Or an earlier release would call the model damaged, and not ask for an upgrade."""
     with store.reading(FORMATS / f"{FORMAT}.h5") as file:
-        assert store.get(file, "settings", dict).keys() == DEFAULTS.keys()
+        assert store.get(file, "settings", dict).keys() >= DEFAULTS.keys()
 
 
 def test_models_of_format_2_still_find_name_and_type():

@@ -77,9 +77,9 @@ def test_a_model_with_types_is_stored_whole_and_checked(typed, tmp_path):
     assert (tmp_path / "m.h5").read_bytes() == typed.model.read_bytes()
     scorer, replace = model.types.parts.scorer, dataclasses.replace
     for change in ({"side": 99}, {"size": 7}, {"count": 5}):
-        lda = replace(scorer.lda, windows=replace(scorer.lda.windows, **change))
+        own = replace(scorer.own, windows=replace(scorer.own.windows, **change))
         types = replace(
-            model.types, parts=replace(model.types.parts, scorer=replace(scorer, lda=lda))
+            model.types, parts=replace(model.types.parts, scorer=replace(scorer, own=own))
         )
         write_model(tmp_path / "m.h5", replace(model, types=types))
         with pytest.raises(vmmr.ModelError):

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from vmmr.threads import evenly
+
 _WEIGHTS = sorted(np.arange(11) / 10, key=lambda weight: abs(weight - 0.5))
 _GAINS = 2 ** np.arange(1, 5.5, 0.5)
 _ROWS = 4000
@@ -13,7 +15,7 @@ def best_weight(first: np.ndarray, second: np.ndarray, targets: np.ndarray) -> f
 
     Accuracy itself moves in steps of one row, and is level where few are wrong.
     """
-    some = slice(None, None, -(-len(targets) // _ROWS))
+    some = evenly(len(targets), _ROWS)
     first, second, targets = first[some], second[some], targets[some]
 
     def likelihood(weight: float) -> float:

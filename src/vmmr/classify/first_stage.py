@@ -52,11 +52,19 @@ class Fits(NamedTuple):
         return self.known | self.negatives
 
 
+class Fitted(NamedTuple):
+    """A method's own scorer of the classes, which takes the place of their SVMs."""
+
+    scorer: Any  # of the first fit
+    scores: np.ndarray  # (n, fits, C) of every fit
+    findings: dict[str, Any] | None = None  # by name, for the report
+
+
 class FirstStage(NamedTuple):
     svms: list[Linear]  # of each half, weighted so that their scores add up
     held_out: HeldOut
     weight: float  # of the last half
-    own: Any = None  # the method's own scorer of the classes, if the SVMs are not that
+    own: Fitted | None = None
     gains: np.ndarray | None = None  # to `stretch` its scores by
 
 
@@ -79,7 +87,7 @@ def fit_first_stage(
     seed: int,
     weight: float | None = None,
     unseen: np.ndarray | None = None,
-    fit_own: Callable[[Fits], tuple[Any, np.ndarray]] | None = None,
+    fit_own: Callable[[Fits], Fitted] | None = None,
     threads: int = 1,
     progress: Callable[[int, int], None] = lambda done, most: None,
 ) -> FirstStage:
@@ -91,8 +99,6 @@ def fit_first_stage(
 
     Where a network has learnt the labels, only the rows that are `unseen` by it count as held out,
     and no class can stand in for an unknown one.
-
-    `fit_own` takes the place of the classes' SVMs. It returns a scorer, and (n, fits, C) scores.
     """
     count, total = len(targets), len(halves[0].codes)
     # Many rows calibrate well from few fits, and every fit costs a streamed pass its share.
@@ -103,10 +109,8 @@ def fit_first_stage(
     signs = _signs(fits.targets, classes, negatives)[:, classes if fit_own else 0 :]
     options = {"hinge": hinge, "streamed": large, "seed": seed, "threads": threads}
     svms, scored = zip(*(_fit_half(h, fits, signs, options, progress) for h in halves), strict=True)
-    own = None
-    if fit_own:
-        own, own_scores = fit_own(fits)
-        scored = (np.concatenate([own_scores.astype(np.float32), scored[0]], axis=2),)
+    if own := fit_own(fits) if fit_own else None:
+        scored = (np.concatenate([own.scores.astype(np.float32), scored[0]], axis=2),)
 
     known, fold = fits.known[:count], fits.folds[:count]
     spread = np.array(
@@ -145,7 +149,7 @@ def fit_first_stage(
         clutter=out_of_fold[count:, VEHICLE],
         guessed=guessed,
     )
-    if fit_own:
+    if own:
         return FirstStage(list(svms), held_out, weight, own, gains)
     weighted = [stretched(each, gains).times(by) for each, by in zip(svms, shares, strict=True)]
     return FirstStage(weighted, held_out, weight)

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from vmmr.cli.batches import checked, in_batches
+from vmmr.cli.batches import checked, on_crops
 from vmmr.config.settings import SKETCH
 from vmmr.data import audit
 from vmmr.data.columns import FEW, Table
 from vmmr.data.dataset import read_dataset
 from vmmr.data.labels import UNKNOWN_LABELS
-from vmmr.data.scan import Scan, load_crops
+from vmmr.data.scan import Scan
 
 _LISTED = 20
 _TINY = 16  # pixels
@@ -102,6 +102,6 @@ def _near_copies(table: Table) -> list[tuple[int, int]]:
     from vmmr.classify.folds import near_copies
     from vmmr.methods.hog_code import HogCoder
 
-    code, sources = HogCoder(SKETCH), list(map(table.source, range(len(table.paths))))
-    codes = in_batches("Comparing the photos", sources, lambda some: [*map(code, load_crops(some))])
+    sources = list(map(table.source, range(len(table.paths))))
+    codes = on_crops("Comparing the photos", sources, HogCoder(SKETCH))
     return near_copies(np.array(codes), table.labels, table.tested)

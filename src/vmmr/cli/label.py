@@ -8,12 +8,12 @@ import numpy as np
 
 import vmmr
 from vmmr.classify.grouping import Whitening, group, usual_groups
-from vmmr.cli.batches import checked, in_batches
+from vmmr.cli.batches import checked, in_batches, on_crops
 from vmmr.cli.sheets import Found, write_groups
 from vmmr.config.settings import Settings
 from vmmr.data.boxes import Box
-from vmmr.data.dataset import Dataset, Row
 from vmmr.data.listing import photos_under
+from vmmr.data.rows import Dataset, Row
 from vmmr.data.scan import Crop, load_crops, load_frame
 from vmmr.detect.labelling import SURE, prominent
 from vmmr.detect.matching import Detections
@@ -21,11 +21,12 @@ from vmmr.detect.network import NetworkDetector
 from vmmr.errors import DatasetError, SettingsError
 from vmmr.extras import NEURAL, require
 from vmmr.features.codebook import learn_codebook
-from vmmr.methods.choice import Coder, coder_of
-from vmmr.methods.llc import Describer
+from vmmr.methods.choice import coder_of
+from vmmr.methods.describer import Describer
+from vmmr.methods.method import Coder
 from vmmr.recognizer.recognizer import Recognizer
 from vmmr.report.progress import warn_of_problems
-from vmmr.threads import usable_cores
+from vmmr.threads import evenly, usable_cores
 
 Source = tuple[str, str, Box]  # as `load_crops` takes it
 
@@ -92,22 +93,22 @@ def _vehicles(frames: list[Crop], finder: _Finder) -> list[Source]:
 
 def _describe(sources: list[Source], model: Recognizer | None) -> tuple[np.ndarray, list[str]]:
     """Each vehicle as a point, and the model's label for it if that is a known class."""
-    classifier, some = model and model.classifier, sources[:: -(-len(sources) // _SAMPLED)]
+    classifier, some = model and model.classifier, sources[evenly(len(sources), _SAMPLED)]
     # A model's words were learnt from its own classes, and serve as well for new ones.
     own = classifier if classifier and classifier.settings.method == "llc" else None
     code = own.code if own else _learn_coder(some)
-    sampled = in_batches("Encoding", some, lambda batch: [*map(code, load_crops(batch))])
-    whiten, known = (
-        Whitening.of(np.array(sampled), usable_cores()),
-        dict(zip(some, sampled, strict=True)),
-    )
+    sampled = on_crops("Encoding", some, code)
+    whiten = Whitening.of(np.array(sampled), usable_cores())
+    known = dict(zip(some, sampled, strict=True))
 
     def describe(batch: Sequence[Source]) -> list[tuple[np.ndarray, str]]:
         codes, labels = [], []
         for source, crop in zip(batch, load_crops(batch), strict=True):
             codes.append(known[source] if source in known else code(crop))
-            scores = classifier and classifier.score(crop, codes[-1] if own else None)
-            vehicle = classifier and classifier.vehicle(scores, source[2])  # type: ignore[arg-type]
+            vehicle = None
+            if classifier:
+                scores = classifier.score(crop, codes[-1] if own else None)
+                vehicle = classifier.vehicle(scores, source[2])
             labels.append(vehicle.label if vehicle and vehicle.known else "")
         return list(zip(whiten(np.array(codes)), labels, strict=True))
 

@@ -58,4 +58,6 @@ def launch(
     if cores or not profile:
         options += ["--cores", cores or "all"]
     signal.signal(signal.SIGPIPE, signal.SIG_IGN)
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *flags, *options])
+    # Left to itself, Snakemake would take a `default` or `profiles/default` in the working folder.
+    defaults = ["--workflow-profile", str(WORKFLOW / "profiles/default/config.yaml")]
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *defaults, *flags, *options])

@@ -24,19 +24,10 @@ class Cnn(Section):
     jitter: float = setting(
         0.3, "Up to this share of each side is cut off. The paper only flips: 0.", ge=0, le=0.8
     )
-    held_out: float = setting(
-        0.15,
-        "The share of photos that calibrate, and that the network never sees.",
-        ge=0.02,
-        le=0.5,
-    )
 
 
 class Regions(Section):
     count: int = setting(2, "The most regions of coarse_to_fine, over all levels.", ge=0, le=8)
-    epochs: float = setting(
-        0.4, "A region's network is tuned for this share of cnn.epochs.", ge=0, le=10
-    )
 
 
 class Fusion(Section):

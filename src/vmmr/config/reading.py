@@ -27,6 +27,8 @@ _ALIASES = {
     "epochs": "cnn.epochs",
     "confidence": "detector.threshold",
 }
+# Stored models and settings files may name these, which are now constants, with these values.
+RETIRED = {"lda.decay": "0.1", "cnn.held_out": "0.15", "regions.epochs": "0.4"}
 
 
 def as_values(section: Section, prefix: str = "") -> Values:
@@ -98,7 +100,10 @@ def flatten(content: Mapping[str, Any]) -> Values:
     values: Values = {}
     for key, value in dotted(content):
         empty = value is None or (isinstance(value, str) and value.strip().lower() in _NOTHING)
-        if key.startswith("sweep."):
+        if key in RETIRED:
+            if str(value) != RETIRED[key]:
+                raise SettingsError(f"{key} is fixed at {RETIRED[key]}. Leave it out.")
+        elif key.startswith("sweep."):
             values["sweep"] = {**(values.get("sweep") or {}), key.removeprefix("sweep."): value}
         elif not (empty and any(known.startswith(f"{key}.") for known in DEFAULTS)):
             check_key(key)

@@ -1,5 +1,6 @@
 """Every setting, with its limits. Defaults are written here and in neural.py, and nowhere else."""
 
+import math
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -7,17 +8,20 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from vmmr.config.fields import Section, Several, Word, across, setting
+from vmmr.config.methods import METHODS, is_read
 from vmmr.config.neural import FROZEN, TUNED, Backbone, Cnn, Fusion, Regions
-
-Method = Literal[
-    "llc", "exemplar_lda", "bow", "hog_forest", "embedding", "fused", "cnn", "coarse_to_fine"
-]
 
 
 def _level(value: Any) -> str:
     if not (match := re.fullmatch(r"([1-8])(?: *x *([1-8]))?", str(value).strip().lower())):
         raise ValueError("A level is columns x rows, from 1 to 8 each, as in 3x6")
     return f"{match[1]}x{match[2] or match[1]}"
+
+
+def _method(name: str) -> str:
+    if name not in METHODS:
+        raise ValueError(f"It must be one of {', '.join(METHODS)}")
+    return name
 
 
 def _odd(side: int) -> int:
@@ -167,7 +171,6 @@ class Lda(Section):
     )
     views: int = setting(10, "Views that are found for a class; the paper has 5.", ge=1, le=64)
     ridge: float = setting(0.003, "Is added to the diagonal of the covariance.", ge=1e-4, le=100)
-    decay: float = setting(0.1, "Regularises the second layer.", ge=1e-4, le=1000)
     vote: Annotated[Literal["sum", "best"], Word] = setting(
         "sum", "A class's score is the sum of its views', or as in the paper the best."
     )
@@ -237,10 +240,7 @@ class Settings(Section):
     seed: int = setting(0, "Seeds everything that is drawn at random.", ge=0, lt=2**31)
     repeats: int = setting(1, "Run each setting with this many seeds.", ge=1, le=100)
     dataset: Dataset = Dataset()
-    method: Annotated[Method, Word] = setting(
-        "llc",
-        "llc; for types exemplar_lda, bow, hog_forest; or fused, embedding, cnn, coarse_to_fine.",
-    )
+    method: Annotated[str, Word, AfterValidator(_method)] = setting("llc", f"{', '.join(METHODS)}.")
     types: Types = Types()
     detector: Detector = Detector()
     preprocess: Preprocess = Preprocess()
@@ -266,22 +266,22 @@ class Settings(Section):
     def cache_folder(self) -> Path:
         return Path(self.results).expanduser() / "cache"
 
+    def reads(self, key: str) -> bool:
+        """Whether the method does."""
+        return is_read(key, self.method)
+
     @property
     def uses_words(self) -> bool:
         """Whether the method works on dense SIFT and a codebook."""
-        return self.method in ("llc", "bow", "fused")
-
-    @property
-    def uses_hog(self) -> bool:
-        return self.method in ("exemplar_lda", "hog_forest")
+        return self.reads("codebook.words")
 
     @property
     def uses_backbone(self) -> bool:
-        return self.tunes or self.method in ("embedding", "fused")
+        return self.reads("backbone.name")
 
     @property
     def tunes(self) -> bool:
-        return self.method in ("cnn", "coarse_to_fine")
+        return self.reads("cnn.epochs")
 
     def with_backbone(self) -> Self:
         """With the name of the method's usual backbone, if it needs one and none is given."""
@@ -292,7 +292,7 @@ class Settings(Section):
 
     @property
     def pool(self) -> int:
-        return self.lda.pool if self.method == "exemplar_lda" else 1
+        return self.lda.pool if self.reads("lda.pool") else 1
 
     @property
     def cells(self) -> int:
@@ -304,10 +304,8 @@ class Settings(Section):
         if not self.uses_words:
             return 32 * self.cells**2
         words = words or self.codebook.words
-        regions = sum(columns * rows for columns, rows in self.encoding.levels)
-        return (1 if self.method == "bow" else regions) * (
-            words // 2 if self.codebook.mirror else words
-        )
+        levels = self.encoding.levels if self.reads("encoding.pyramid") else [(1, 1)]
+        return sum(map(math.prod, levels)) * (words // 2 if self.codebook.mirror else words)
 
     def for_types(self) -> Self:
         """Those of the type classifier that `types.dataset` asks for."""
@@ -334,7 +332,7 @@ class Settings(Section):
                 "but must be more than three times the largest of descriptors.sizes"
             )
         lda = self.for_types() if self.types.dataset else self
-        if lda.method == "exemplar_lda" and self.lda.window > lda.cells:
+        if lda.reads("lda.window") and self.lda.window > lda.cells:
             raise ValueError(
                 f"lda.window is {self.lda.window} cells, but hog.size, hog.cell and lda.pool give "
                 f"a picture only {lda.cells}"

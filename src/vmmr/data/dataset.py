@@ -17,8 +17,6 @@ from vmmr.data.listing import list_folder
 from vmmr.data.rows import Dataset, Row
 from vmmr.errors import DatasetError, nearest_name
 
-__all__ = ["UNKNOWN_LABELS", "Dataset", "Row", "read_dataset"]
-
 # Each is given a folder, and returns None if that has another layout. The first to answer wins.
 _READERS = (
     read_compcars,

@@ -16,7 +16,6 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image
 
-from vmmr.data.listing import photos_under
 from vmmr.errors import ImageError
 
 MAX_FILE_MB = 200
@@ -37,11 +36,6 @@ class _Header(NamedTuple):
     mode: str
     size: tuple[int, int]
     orientation: int | None  # None where it is left to OpenCV.
-
-
-def find_images(folder: str | os.PathLike[str]) -> list[Path]:
-    """The photos at any depth of a folder, sorted, without hidden files and system litter."""
-    return [Path(path) for path in sorted(photos_under(Path(folder)))]
 
 
 def as_image(source: str | os.PathLike[str] | np.ndarray) -> np.ndarray:

@@ -94,18 +94,7 @@ def _best_products(
                     both[u(at + k)] = code[u(at + k)]
                     both[u(length + opposite + k)] = code[u(at + mirror[k])]
         for w in range(windows):
-            t = tried[w]
-            t0, t1, t2, t3, t4, t5, t6, t7, t8 = (
-                t[0],
-                t[1],
-                t[2],
-                t[3],
-                t[4],
-                t[5],
-                t[6],
-                t[7],
-                t[8],
-            )
+            t0, t1, t2, t3, t4, t5, t6, t7, t8 = tried[w]
             for c in range(classes):
                 for face in range(2):
                     s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = s8 = simd.splat(0)

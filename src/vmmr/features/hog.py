@@ -59,12 +59,8 @@ def hog_planes(grey: np.ndarray, cell: int, floor: float, before: int, after: in
         for x in range(0, columns, LANES):
             _normalise(votes, (y + 1) * 18 * stride + x + 1, gains, y * stride + x, values, x)
         for quad in range(QUADS):
-            a, b, c, d = (
-                values[4 * quad],
-                values[4 * quad + 1],
-                values[4 * quad + 2],
-                values[4 * quad + 3],
-            )
+            a, b = values[4 * quad], values[4 * quad + 1]
+            c, d = values[4 * quad + 2], values[4 * quad + 3]
             out = planes[before + y, quad, before:]
             for x in range(columns):
                 out[x] = a[x] | b[x] << 8 | c[x] << 16 | d[x] << 24

@@ -12,6 +12,9 @@ import cv2
 import numpy as np
 
 from vmmr.features.preprocess import WHOLE_VIEW
+from vmmr.methods.method import Method
+
+METHOD = Method()
 
 Net = TypeVar("Net")
 

@@ -1,4 +1,4 @@
-"""The code of the neural methods: a network's features of a crop, and of regions in it."""
+"""A network's features of a crop, and of regions in it. The other neural methods build on this."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,9 @@ from vmmr.classify.codes import padded, quantise_signed
 from vmmr.errors import ModelError
 from vmmr.features.preprocess import square_view
 from vmmr.features.runtime import Session, as_pixels
+from vmmr.methods.method import Method
+
+METHOD = Method()
 
 
 @dataclass(frozen=True)

@@ -10,17 +10,19 @@ import numpy as np
 import scipy.linalg
 
 from vmmr.classify.codes import Codes, blocks
-from vmmr.classify.first_stage import Fits
+from vmmr.classify.first_stage import Fitted
 from vmmr.config.settings import Settings
 from vmmr.errors import SettingsError
-from vmmr.features.background import Background, Whitener
+from vmmr.features.background import Whitener
 from vmmr.features.exemplar_lda import Exemplars, Windows
 from vmmr.features.hog import CHANNELS, MIRROR
-from vmmr.methods.hog_code import pictures
-from vmmr.methods.subclasses import Subclasses
+from vmmr.methods.hog_code import HogCoder, pictures
+from vmmr.methods.method import Method, Training
+from vmmr.methods.subclasses import Subclasses, split_classes
 from vmmr.threads import in_order
 
 MOST_LDAS = 12_000
+_DECAY = 0.1  # regularises the second layer
 
 
 @dataclass(frozen=True)
@@ -60,15 +62,13 @@ def windows_of(settings: Settings) -> Windows:
     return Windows(settings.cells, settings.lda.windows, settings.lda.window, settings.lda.shift)
 
 
-def fit_dual_layers(
-    codes: Codes,
-    fits: Fits,
-    subclasses: Subclasses,
-    background: Background,
-    settings: Settings,
-    threads: int,
-) -> tuple[DualLayer, np.ndarray]:
-    """The classifier of the first fit, and every fit's scores."""
+def fit_dual_layers(training: Training) -> Fitted:
+    codes, fits, views, background, settings, threads = training
+    assert background
+    targets = np.where(fits.known, fits.targets, -1)
+    subclasses = split_classes(
+        codes, targets, views, side=settings.cells, views=settings.lda.views, seed=settings.seed
+    )
     windows, count = windows_of(settings), len(subclasses.classes)
     if count * windows.count**2 > MOST_LDAS:
         raise SettingsError(
@@ -77,10 +77,8 @@ def fit_dual_layers(
         )
     whitener = Whitener(background, windows.size, windows.size, settings.lda.ridge)
     exemplars, first = _first_layer(codes, fits.folds, subclasses, windows, whitener, threads)
-    mean, spread = (
-        first[fits.known].mean(axis=(0, 1)),
-        first[fits.known].std(axis=(0, 1)).clip(1e-6),
-    )
+    mean = first[fits.known].mean(axis=(0, 1))
+    spread = first[fits.known].std(axis=(0, 1)).clip(1e-6)
     first = np.maximum((first - mean) / spread, 0)
     mean, spread = mean.reshape(-1, count), spread.reshape(-1, count)
     exemplars = Exemplars(
@@ -95,7 +93,7 @@ def fit_dual_layers(
     def fit(kept: np.ndarray) -> tuple[DualLayer, np.ndarray]:
         out = fits.taught & ~kept
         gram, products = map(np.subtract, everything, _moments(first[out], wanted[out]))
-        decay = np.append(np.full(len(gram) - 1, settings.lda.decay * gram[-1, -1]), 0)
+        decay = np.append(np.full(len(gram) - 1, _DECAY * gram[-1, -1]), 0)
         gram[np.diag_indices_from(gram)] += decay + 1e-2
         weights = scipy.linalg.cho_solve(scipy.linalg.cho_factor(gram, overwrite_a=True), products)
         layers = DualLayer(
@@ -108,7 +106,7 @@ def fit_dual_layers(
         return layers, layers.second_layer(first)
 
     layers, scores = zip(*in_order(fit, fits.kept, threads), strict=True)
-    return layers[0], np.stack(scores, axis=1)
+    return Fitted(layers[0], np.stack(scores, axis=1), {"subclasses": subclasses})
 
 
 def _moments(first: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -128,10 +126,8 @@ def _first_layer(
     count, side = len(subclasses.classes), windows.side
 
     def sums(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        rows, total = (
-            rows[subclasses.of_row[rows] >= 0],
-            np.zeros((count, side, side, CHANNELS), np.int32),
-        )
+        rows = rows[subclasses.of_row[rows] >= 0]
+        total = np.zeros((count, side, side, CHANNELS), np.int32)
         for span, block in blocks(codes, rows):
             for row, cells in zip(rows[span], pictures(block, side), strict=True):
                 total[subclasses.of_row[row]] += (
@@ -154,3 +150,6 @@ def _first_layer(
 
     whole, *_ = in_order(without, [-1, *np.unique(folds)], threads)
     return whole, first
+
+
+METHOD = Method(coder=HogCoder, fit=fit_dual_layers, saves=("lda", DualLayer))

@@ -1,4 +1,4 @@
-"""The make-and-model paper's features (Figure 3): dense SIFT, LLC, and a spatial pyramid."""
+"""The make-and-model paper's code (Figure 3): nearest words, LLC, and a spatial pyramid."""
 
 from typing import Any
 
@@ -7,14 +7,12 @@ import numpy as np
 from vmmr.classify.codes import directions, quantise
 from vmmr.config.settings import Settings
 from vmmr.features.codebook import Codebook
-from vmmr.features.dense_sift import DenseSift, textured
 from vmmr.features.kd_tree import KdTree
 from vmmr.features.llc import llc_weights
-from vmmr.features.preprocess import preprocess
 from vmmr.features.pyramid import pool, trace
 from vmmr.features.search import Cells, Exact, Search
-
-Described = tuple[np.ndarray, np.ndarray]  # (n, 128) descriptors, (n, 2) places in the crop
+from vmmr.methods.describer import Described
+from vmmr.methods.method import Method
 
 
 def search_of(settings: Settings, codebook: Codebook) -> Search:
@@ -26,18 +24,6 @@ def search_of(settings: Settings, codebook: Codebook) -> Search:
             return KdTree(words, comparisons)
         case "exact":
             return Exact(words)
-
-
-class Describer:
-    """From a crop to the descriptors of its textured patches."""
-
-    def __init__(self, settings: Settings) -> None:
-        self._preprocess = settings.preprocess.model_dump()
-        self._sift = DenseSift(**settings.descriptors.model_dump())
-
-    def __call__(self, crop: np.ndarray) -> Described:
-        grey = preprocess(crop, shortest=self._sift.patch, **self._preprocess)
-        return textured(self._sift.describe(grey), self._sift.centres(*grey.shape), *grey.shape)
 
 
 class Encoder:
@@ -66,3 +52,6 @@ class Encoder:
         encoding, count = self._encoding, len(self._words)
         nearest = self._search.nearest(descriptors, min(encoding.neighbors, count))
         return nearest, llc_weights(descriptors, self._words, nearest, encoding.ridge)
+
+
+METHOD = Method(encoder=Encoder)

@@ -10,6 +10,7 @@ import numpy as np
 
 from vmmr import store
 from vmmr.errors import CacheError
+from vmmr.pipeline.plan import Job
 from vmmr.store import Record
 
 
@@ -30,6 +31,12 @@ def remove_damaged(paths: Iterable[Path]) -> None:
 def read(path: Path, name: str, kind: type[Record]) -> Record:
     with opened(path) as file:
         return store.get(file, name, kind)
+
+
+def read_input(job: Job, stage: str, kind: type[Record]) -> Record | None:
+    """What the job's one input of that stage holds under the stage's name, if it has one."""
+    paths = job.inputs(stage)
+    return read(paths[0], stage, kind) if paths else None
 
 
 def write(path: Path, **values: object) -> None:

@@ -13,6 +13,7 @@ from vmmr.classify.folds import near_copies
 from vmmr.classify.held_out import EXTRA_COLUMNS, HeldOut
 from vmmr.classify.mlp import Mlps, Outputs
 from vmmr.config.reading import build
+from vmmr.config.settings import Settings
 from vmmr.data.audit import copies_across_splits
 from vmmr.data.columns import Table
 from vmmr.data.scenes import Scene
@@ -21,9 +22,10 @@ from vmmr.detect.labelling import boxed, main_vehicle
 from vmmr.detect.matching import Detections
 from vmmr.detect.network import Network
 from vmmr.features.codebook import Codebook
-from vmmr.methods.choice import Scorer
+from vmmr.methods.choice import method_of
 from vmmr.methods.coarse_to_fine import Views
 from vmmr.methods.embedding import Extractor
+from vmmr.methods.scorer import Scorer
 from vmmr.methods.subclasses import Subclasses
 from vmmr.pipeline.artifacts import StoredCodes, opened, read
 from vmmr.pipeline.found import read_detections
@@ -32,7 +34,8 @@ from vmmr.recognizer.classifier import Classifier
 from vmmr.recognizer.model_file import Model, Parts, fingerprints
 from vmmr.recognizer.recognizer import Recognizer
 from vmmr.report.frames import Survey
-from vmmr.report.results import Outcome, Trial
+from vmmr.report.outcomes import Outcome, Trial
+from vmmr.store import Record
 
 Entry = dict[str, Any]  # what the planner noted of one model
 
@@ -45,16 +48,15 @@ class Assembler:
     def __call__(self, entry: Entry) -> Outcome:
         paths = {stage: self._paths(stage, [key])[0] for stage, key in entry["keys"].items()}
         labelled, table, kept = self._table(entry["table"], tuple(entry["boxed_in"]))
-        detector: Dpm | Network | None = None
-        for stage, kind in (("detector", Dpm), ("network", Network)):
-            detector = read(paths[stage], stage, kind) if stage in paths else detector  # type: ignore[assignment]
+        detector = _part(paths, "detector", Dpm) or _part(paths, "network", Network)
+        settings = build(entry["settings"])
         types = self(entry["types"]) if entry["types"] else None
         stored = Model(
-            settings=build(entry["settings"]),
+            settings=settings,
             classes=table.classes,
             makes=table.makes,
             trained_on=np.unique(fingerprints(table.photos[row] for row in table.train_rows)),
-            parts=_parts(paths, entry["keys"]) if "scores" in paths else None,
+            parts=_parts(paths, entry["keys"], settings) if "scores" in paths else None,
             detector=detector,
             detector_key=entry["keys"].get("detector") or entry["keys"].get("network"),
             model_labelled=bool(labelled),
@@ -155,13 +157,19 @@ def _boxed(table: Table, labelled: dict[str, Detections]) -> tuple[Table, np.nda
     return table.reboxed(found) if found else table, kept
 
 
-def _parts(paths: dict[str, Path], keys: dict[str, str]) -> Parts:
+def _part(paths: dict[str, Path], stage: str, kind: type[Record]) -> Record | None:
+    return read(paths[stage], stage, kind) if stage in paths else None
+
+
+def _parts(paths: dict[str, Path], keys: dict[str, str], settings: Settings) -> Parts:
+    with opened(paths["scores"]) as file:
+        scorer = Scorer.stored_in(file, method_of(settings))
     return Parts(
-        codebook=read(paths["codebook"], "codebook", Codebook) if "codebook" in keys else None,
+        codebook=_part(paths, "codebook", Codebook),
         codebook_key=keys.get("codebook"),
-        extractor=read(paths["extractor"], "extractor", Extractor) if "extractor" in keys else None,
+        extractor=_part(paths, "extractor", Extractor),
         extractor_key=keys.get("extractor"),
-        scorer=read(paths["scores"], "scorer", Scorer),
+        scorer=scorer,
         mlps=read(paths["mlps"], "mlps", Mlps),
         thresholds=read(paths["thresholds"], "thresholds", Thresholds),
     )

@@ -37,7 +37,7 @@ class ClassifierPlanner:
         """
         table, add = self._table, self._steps.add
         keys, inputs = self._features(settings, reused)
-        if settings.method == "exemplar_lda":
+        if settings.reads("lda.background"):
             inputs["background"] = [self._background(settings, backgrounds)]
         rows, classes = len(table.train_rows) + CLUTTER, len(table.classes)
         training = self._rows(with_views="background" in inputs)
@@ -87,12 +87,16 @@ class ClassifierPlanner:
         least = settings.detector.least(neural="network" in detecting.keys)
         detector = settings.detector.model_copy(update={"threshold": least})
         settings, keys = settings.model_copy(update={"detector": detector}), []
-        for key, scenes in detecting.shards.items() if self._table.test_rows else ():
-            inputs = {"detections": [key]} | _among(parts, "codebook", "extractor")
+        shards = detecting.shards if self._table.test_rows else {}
+        contents = [
+            {"detections": [key]} | _among(parts, "codebook", "extractor") for key in shards
+        ]
+        threads = self._steps.threads_for("detected_codes", settings, contents)
+        for (key, scenes), inputs in zip(shards.items(), contents, strict=True):
             name = self._steps.steps["detections", key].attachment
             count = 2 * sum(len(scene.labels) + 1 for scene in scenes)
             pixels = max(math.prod(scene.size) for scene in scenes)
-            asked = needs.for_crops(settings, count, pixels, 1, encode=True)
+            asked = needs.for_crops(settings, count, pixels, threads, encode=True)
             task = f"Encoding the vehicles found in {len(scenes)} frames"
             keys.append(
                 self._steps.add("detected_codes", settings, inputs, inputs, name, task, asked)

@@ -48,7 +48,7 @@ class Costs:
 
     def versions(self) -> dict[str, str]:
         found = {"Python": platform.python_version()}
-        for name in (*_LIBRARIES, *_NEURAL * (self._plan.environment == "neural")):
+        for name in (*_LIBRARIES, *_NEURAL * self._plan.has_network):
             with suppress(PackageNotFoundError):
                 found[name] = version(name)
         return found

@@ -14,7 +14,7 @@ import numpy as np
 from vmmr.data.boxes import Box
 from vmmr.data.clutter import draw_clutter
 from vmmr.data.scan import load_crops
-from vmmr.methods.llc import Described, Describer
+from vmmr.methods.describer import Described, Describer
 from vmmr.pipeline.artifacts import opened
 from vmmr.pipeline.found import main_vehicles
 from vmmr.pipeline.plan import Job
@@ -32,37 +32,43 @@ def map_crops(
     crops: Sequence[Any] | None = None,
 ) -> Iterator[Result]:
     """`function(pixels)` for each of `crops`, or else of the job's own, in order."""
-    sources = [source for _, source in (job.attachment if crops is None else crops)]
-    found = main_vehicles(job.inputs("detections"))
-
-    def batch(span: slice) -> list[Result]:
-        return list(map(function, _pixels(sources[span], found)))
-
-    return chain.from_iterable(in_order(batch, spans(len(sources), _BATCH), threads))
+    return _map_pixels(job, lambda key, crop: function(crop), threads, crops)
 
 
 def map_descriptors(
     job: Job, function: Callable[[str, Described], Result], threads: int
 ) -> Iterator[Result]:
     """`function(key, descriptors)` for each crop of the job, in order."""
-    describe = Describer(job.settings)
-    crops: list[tuple[str, Any]] = job.attachment
-    found = main_vehicles(job.inputs("detections"))
+    keys = [key for key, _ in job.attachment]
+    if not (paths := job.inputs("descriptors")):
+        describe = Describer(job.settings)
+        yield from _map_pixels(job, lambda key, crop: function(key, describe(crop)), threads)
+        return
     with ExitStack() as stack:
-        files = [stack.enter_context(opened(path)) for path in job.inputs("descriptors")]
-        stored = {key: file for file in files for key in file["places"]}
+        files = [stack.enter_context(opened(path)) for path in paths]
+        holders = {key: file for file in files for key in file["places"]}
 
-        def batch(span: slice) -> list[Result]:
-            keys, sources = zip(*crops[span], strict=True)
-            if stored:
-                described = (
-                    (stored[k]["descriptors"][k][()], stored[k]["places"][k][()]) for k in keys
-                )
-            else:
-                described = (describe(pixels) for pixels in _pixels(sources, found))
-            return list(map(function, keys, described))
+        def apply(key: str) -> Result:
+            file = holders[key]
+            return function(key, (file["descriptors"][key][()], file["places"][key][()]))
 
-        yield from chain.from_iterable(in_order(batch, spans(len(crops), _BATCH), threads))
+        yield from in_order(apply, keys, threads)
+
+
+def _map_pixels(
+    job: Job,
+    function: Callable[[str, np.ndarray], Result],
+    threads: int,
+    crops: Sequence[Any] | None = None,
+) -> Iterator[Result]:
+    listed = job.attachment if crops is None else crops
+    found = main_vehicles(job.inputs("detections"))
+
+    def batch(span: slice) -> list[Result]:
+        keys, sources = zip(*listed[span], strict=True)
+        return list(map(function, keys, _pixels(sources, found)))
+
+    return chain.from_iterable(in_order(batch, spans(len(listed), _BATCH), threads))
 
 
 def _pixels(sources: Sequence[Any], found: dict[str, Box | str]) -> Iterator[np.ndarray]:

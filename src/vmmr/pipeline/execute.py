@@ -20,8 +20,8 @@ from vmmr.pipeline.workflow import current_plan
 from vmmr.source import source_digest
 
 
-def execute(stage: str, key: str | None, *, threads: int, log: str) -> None:
-    """Exits with status 1 on failure. `publish` is the stage without a key."""
+def execute(stage: str, key: str | None, *, threads: int, log: str) -> int:
+    """Returns the exit status. `publish` is the stage without a key."""
     start = time.perf_counter()
     try:
         plan = current_plan()
@@ -46,7 +46,7 @@ def execute(stage: str, key: str | None, *, threads: int, log: str) -> None:
         print(reason, file=sys.stderr)
         with suppress(OSError):
             Path(log).write_text(f"{reason}\n", errors="backslashreplace")
-        sys.exit(1)
+        return 1
     cost = {
         "seconds": round(time.perf_counter() - start, 2),
         "cpu_seconds": round(time.process_time(), 2),
@@ -54,6 +54,7 @@ def execute(stage: str, key: str | None, *, threads: int, log: str) -> None:
         "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
     }
     Path(log).write_text(yaml.safe_dump(cost, sort_keys=False))
+    return 0
 
 
 def _describe(job: Job) -> None:

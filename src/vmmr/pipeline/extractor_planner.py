@@ -27,8 +27,8 @@ class ExtractorPlanner:
         content, task = self._folder_digest(name), f"Fetching {name}"
         weights = add("weights", settings, content, {}, None, task, needs.FOR_NETWORK)
         inputs, keys = {"weights": [weights]}, {}
-        stages = {"cnn": ["tuning"], "coarse_to_fine": ["tuning", "regions"]}
-        for stage in stages.get(settings.method, []):
+        stages = ["tuning"] * settings.tunes + ["regions"] * settings.reads("regions.count")
+        for stage in stages:
             crops, lessons, labelled = self._lessons()
             task = f"Fine-tuning {name} on {crops.count} crops"
             task += "' telling regions" if stage == "regions" else ""
@@ -39,7 +39,7 @@ class ExtractorPlanner:
             inputs = inputs | {stage: [keys[stage]]}
 
         # What learns nothing from the photos is not made again when some are added.
-        learns = settings.tunes or (settings.method == "fused" and settings.fusion.patches)
+        learns = settings.tunes or (settings.reads("fusion.patches") and settings.fusion.patches)
         sample = self._lists.sampled(_SAMPLED, settings.seed) if learns else None
         keys["extractor"] = add(
             "extractor",

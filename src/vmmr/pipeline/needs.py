@@ -25,7 +25,7 @@ def _needs(seconds: float, memory: float, threads: int) -> Needs:
 
 
 def _views(settings: Settings) -> int:
-    return 1 + settings.regions.count * (settings.method == "coarse_to_fine")
+    return 1 + settings.regions.count * settings.reads("regions.count")
 
 
 def _features(settings: Settings) -> int:
@@ -49,7 +49,7 @@ def for_crops(settings: Settings, crops: int, pixels: int, threads: int, *, enco
     nanoseconds = 300 if settings.descriptors.engine == "native" else 3000  # a descriptor
     if encode:
         compared = settings.codebook.words if encoding.search == "exact" else encoding.comparisons
-        nanoseconds += compared * (200 if encoding.search == "kdtree" else 2)
+        nanoseconds += compared * (50 if encoding.search == "kdtree" else 2)
         nanoseconds += 5 * encoding.neighbors**2
     each = descriptors_per_crop(settings)
     working = threads * (8 * pixels + 40 * 136 * each)  # a frame, and the batches in flight
@@ -74,14 +74,14 @@ def for_scores(settings: Settings, rows: int, classes: int) -> Needs:
         seconds = rows * features * (problems + 200) * 7e-10
         memory = 16 * features * problems + 4096 * rows
     memory += 26 * rows * problems + features * (24 * columns + 2048)
-    if settings.method in ("fused", "coarse_to_fine"):
+    if settings.reads("fusion.weight"):
         seconds, memory = 2 * seconds, memory + 16 * rows * problems
-    elif settings.method == "exemplar_lda":
+    elif settings.reads("lda.windows"):
         ldas = max(min(classes * settings.lda.views, 256), classes) * settings.lda.windows**2
         values = 32 * settings.lda.window**2
         seconds += ldas * values * (5e-10 * values + 1e-9 * rows) + 1e-10 * ldas**2 * (rows + ldas)
         memory += 16 * values**2 + 64 * ldas * (rows + 2 * ldas + 2 * values)
-    elif settings.method == "hog_forest":
+    elif settings.reads("forest.trees"):
         seconds += 2e-4 * settings.forest.trees * rows
         memory += min(rows, settings.svm.gram_rows) * (2 * features + 200 * settings.forest.trees)
     return _needs(seconds, memory, threads=4 if in_memory else 8)
@@ -103,10 +103,8 @@ FOR_EXTRACTOR = _needs(300, 4e9, threads=4)
 
 def for_tuning(settings: Settings, crops: int, pixels: int, stage: str) -> Needs:
     """In the time of a few cores, since the job may get no GPU."""
-    regions, area = settings.regions, (settings.backbone.size / 224) ** 2
-    passes = (settings.cnn.epochs or 25) * (
-        regions.count * regions.epochs if stage == "regions" else 1
-    )
+    area = (settings.backbone.size / 224) ** 2
+    passes = (settings.cnn.epochs or 25) * (settings.regions.count / 2 if stage == "regions" else 1)
     memory = 2e9 + area * (3e9 + 4e4 * crops) + 64 * pixels
     return _needs(0.02 * area * passes * crops, memory, threads=16)._replace(gpus=_gpus())
 

@@ -1,5 +1,6 @@
 """What the jobs that need torch share: networks in the cache, and the crops that tune them."""
 
+import copy
 import io
 import sys
 import tempfile
@@ -43,7 +44,8 @@ def latest(job: Job, threads: int) -> list[Backbone]:
         return [pretrained(job, threads)]
     content = io.BytesIO(read(paths[0], "weights", np.ndarray).tobytes())
     states = torch.load(content, weights_only=True)
-    backbones = [pretrained(job, threads) for _ in states]
+    start = pretrained(job, threads)
+    backbones = [copy.deepcopy(start) for _ in states]
     for backbone, state in zip(backbones, states, strict=True):
         backbone.load_state_dict(state)
     return backbones

@@ -24,6 +24,7 @@ STAGES = (
     *("weights", "tuning", "regions", "extractor", "embeddings", "detected_codes"),
     *("scores", "mlps", "thresholds", "report"),
 )
+LENT = ("network", "detector", "codebook", "extractor")  # by the model of `codebook.reuse`
 SHOWN = ("report.html", "summary.csv")  # beside the report's result too, for `snakemake --report`
 
 
@@ -84,10 +85,6 @@ class Plan:
     def outputs(self, stage: str) -> list[str]:
         return [str(artifact(self.cache, *name)) for name in self.steps if name[0] == stage]
 
-    def inputs(self, stage: str, key: str) -> list[str]:
-        needed = self.steps[stage, key].inputs.items()
-        return [str(artifact(self.cache, name, key)) for name, keys in needed for key in keys]
-
     def needed(self) -> list[tuple[str, str]]:
         """The stage and the key of every result that the run makes or reads."""
         names = set(self.steps)
@@ -98,10 +95,12 @@ class Plan:
     @property
     def environment(self) -> str:
         """The name of the conda environment that has what the jobs need."""
-        if any(s.settings.get("descriptors.engine") == "vlfeat" for s in self.steps.values()):
-            return "vlfeat"
-        neural = any(stage in ("network", "extractor") for stage, _ in self.needed())
-        return "neural" if neural else "vmmr"
+        engines = (step.settings.get("descriptors.engine") for step in self.steps.values())
+        return "vlfeat" if "vlfeat" in engines else "vmmr"
+
+    @property
+    def has_network(self) -> bool:
+        return any(stage in ("network", "extractor") for stage, _ in self.needed())
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ from pathlib import Path
 from vmmr.config.reading import as_values, build
 from vmmr.config.settings import Settings
 from vmmr.config.sweep import Point, expand
-from vmmr.data.dataset import Dataset, Row, read_dataset
+from vmmr.data.dataset import read_dataset
 from vmmr.data.exclusion import without
 from vmmr.data.listing import photos_under
+from vmmr.data.rows import Dataset, Row
 from vmmr.data.scan import Scan, scan
 from vmmr.errors import SettingsError
 from vmmr.files import unfinished
@@ -37,7 +38,7 @@ def prepare(settings: Settings, *, threads: int) -> Path:
     scans = {
         source: _scan(cache, source, threads) for source in dict.fromkeys(map(source_of, every))
     }
-    folders = {each.lda.background for each in every if each.method == "exemplar_lda"}
+    folders = {each.lda.background for each in every if each.reads("lda.background")}
     planner = Planner(cache, scans, {f: _scan_folder(cache, f, threads) for f in folders if f})
     planner.plan(settings, points, reused)
     return write_plan(cache, list(planner.steps.steps.values()), planner.steps.attachments)

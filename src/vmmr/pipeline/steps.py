@@ -1,13 +1,14 @@
 """The steps of a plan, as planners add them.
 
-A step's key covers its stage's source, the settings that `_READS` lists, and whatever else the
-planner names as its content. Steps with one key are one step, so the points of a sweep, and
-separate runs, share all that they have in common.
+A step's key covers its stage's source, those settings that `_READS` lists and its method reads,
+and whatever else the planner names as its content. Steps with one key are one step, so the points
+of a sweep, and separate runs, share all that they have in common.
 """
 
 from pathlib import Path
 from typing import Any
 
+from vmmr.config.methods import is_listed
 from vmmr.config.reading import as_values
 from vmmr.config.settings import Settings
 from vmmr.pipeline.keys import digest, stage_module
@@ -39,19 +40,6 @@ _READS = {
     "mlps": ("mlp.", "seed"),
     "thresholds": ("unknown.turn_away", "unknown.t1", "unknown.t2"),
     "report": (),
-}
-_SIFT = ("preprocess.size", "descriptors.", "codebook.", "encoding.")
-_LLC = ("encoding.neighbors", "encoding.ridge", "encoding.pyramid", "encoding.overlap")
-_HOG = ("hog.", "lda.", "forest.")
-_UNUSED = {  # by each method. The background's folder counts by its content.
-    "llc": (*_HOG, "fusion."),
-    "bow": (*_HOG, *_LLC, "fusion."),
-    "exemplar_lda": (*_SIFT, "forest.", "lda.background", "fusion."),
-    "hog_forest": (*_SIFT, "lda.", "fusion."),
-    "fused": _HOG,
-    "embedding": (*_HOG, *_SIFT, "preprocess.", "fusion."),
-    "cnn": (*_HOG, *_SIFT, "preprocess.", "fusion."),
-    "coarse_to_fine": (*_HOG, *_SIFT, "preprocess.", "fusion.patches"),
 }
 
 
@@ -91,18 +79,11 @@ class Steps:
 
 def read_by(stage: str, settings: Settings) -> dict[str, Any]:
     values = as_values(settings)
+    del values["lda.background"]  # which counts by its photos
     if settings.encoding.search == "exact":
         del values["encoding.comparisons"]
-    return {
-        key: value
-        for key, value in values.items()
-        if _is_among(key, _READS[stage]) and not _is_among(key, _UNUSED[settings.method])
-    }
-
-
-def _is_among(key: str, names: tuple[str, ...]) -> bool:
-    """A name that ends in a dot stands for its whole section."""
-    return key in names or f"{key.partition('.')[0]}." in names
+    read = (key for key in values if is_listed(key, _READS[stage]) and settings.reads(key))
+    return {key: values[key] for key in read}
 
 
 def _key(stage: str, settings: Settings, content: Any) -> str:

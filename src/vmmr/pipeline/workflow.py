@@ -1,17 +1,12 @@
 """What the Snakefile calls."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
-from importlib.metadata import requires, version
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from vmmr.extras import NEURAL
 from vmmr.pipeline.plan import Plan
-from vmmr.source import PACKAGE
 
 PLAN = "VMMR_PLAN"  # the environment variable by which jobs on other nodes find the plan
 
@@ -30,14 +25,6 @@ def start(base: Path, files: Iterable[Path], overrides: Mapping[str, Any]) -> No
     _held.enter_context(lock(settings.cache_folder, wait=True))
     os.environ[PLAN] = str(prepare(settings, threads=min(usable_cores(), 8)))
     current_plan().closing.unlink(missing_ok=True)
-
-
-def describe_installation(envs: Path) -> None:
-    """Tell the post-deploy scripts in `envs` which vmmr, with which libraries, to put in place."""
-    names = (re.split("[<>=]", each)[0] for each in requires("vmmr") or [] if ";" not in each)
-    os.environ["VMMR_REQUIREMENTS"] = " ".join(f"{name}=={version(name)}" for name in names)
-    os.environ["VMMR_NEURAL"] = " ".join(f"{n}=={version(n)}" for n in NEURAL if find_spec(n))
-    os.environ["VMMR_PACKAGE"], os.environ["VMMR_ENVS"] = str(PACKAGE), str(envs)
 
 
 def current_plan() -> Plan:

@@ -12,16 +12,17 @@ import numpy as np
 from vmmr import store
 from vmmr.classify.decision import Thresholds
 from vmmr.classify.mlp import Mlps
-from vmmr.config.reading import as_values, build
+from vmmr.config.reading import RETIRED, as_values, build
 from vmmr.config.settings import Settings
 from vmmr.detect.dpm import Dpm
 from vmmr.detect.network import Network
 from vmmr.errors import ModelError, SettingsError
 from vmmr.features.codebook import CELLS, Codebook
-from vmmr.methods.choice import Scorer, code_widths
+from vmmr.methods.choice import code_widths, method_of
 from vmmr.methods.embedding import Extractor
+from vmmr.methods.scorer import Scorer
 
-FORMAT = 3  # each earlier format is this one with fewer parts and settings
+FORMAT = 3  # each earlier format is this one with fewer parts, and other settings
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def _put_model(group: h5py.Group, model: Model) -> None:
     fields["settings"] = as_values(model.settings.recipe())
     fields["network" if isinstance(detector, Network) else "dpm"] = detector
     if parts:
-        fields |= vars(parts) | vars(parts.scorer) | {"scorer": None}
+        fields |= vars(parts) | parts.scorer.by_name(method_of(model.settings)) | {"scorer": None}
     store.put(group, **vars(model) | fields)
     if model.types:
         _put_model(group.create_group("types"), model.types)
@@ -79,7 +80,8 @@ def read_model(path: str | os.PathLike[str]) -> Model:
         hint = f" Did you mean {path / 'model.h5'}?" if (path / "model.h5").is_file() else ""
         raise ModelError(f"There is no model file {path}.{hint}")
     try:
-        with store.reading(path) as file:
+        # Through a Python file, or HDF5 would refuse one that the caller has open too.
+        with path.open("rb") as stream, h5py.File(stream) as file:
             _check_origin(path, file)
             model = _model_in(file)
         if _is_consistent(model):
@@ -100,19 +102,20 @@ def read_model(path: str | os.PathLike[str]) -> Model:
 
 
 def _model_in(file: h5py.Group) -> Model:
-    parts = None
+    values = store.get(file, "settings", dict)
+    settings, parts = build({key: values[key] for key in values if key not in RETIRED}), None
     if "svm" in file:
         parts = Parts(
             codebook=store.optional(file, "codebook", Codebook),
             codebook_key=store.optional(file, "codebook_key", str),
             extractor=store.optional(file, "extractor", Extractor),
             extractor_key=store.optional(file, "extractor_key", str),
-            scorer=store.get(file, ".", Scorer),
+            scorer=Scorer.stored_in(file, method_of(settings)),
             mlps=store.get(file, "mlps", Mlps),
             thresholds=store.get(file, "thresholds", Thresholds),
         )
     return Model(
-        settings=build(store.get(file, "settings", dict)),
+        settings=settings,
         classes=store.get(file, "classes", list),
         makes=store.get(file, "makes", list),
         trained_on=store.get(file, "trained_on", np.ndarray),

@@ -2,18 +2,12 @@
 
 from typing import Any
 
-import numpy as np
-
 from vmmr.data.columns import Table
 from vmmr.data.scan import load_crops
 from vmmr.report.drawing import as_uri, thumbnail
 from vmmr.report.outcomes import Trial
 
 _PAIRS, _MISTAKES, _SUSPECTS = 6, 12, 24
-
-
-def sure_mistakes(trial: Trial) -> np.ndarray:
-    return trial.sure_mistakes
 
 
 def mistakes_section(trial: Trial) -> dict[str, Any]:

@@ -7,10 +7,8 @@ import numpy as np
 
 from vmmr.classify.metrics import paired_difference
 from vmmr.report.frames import FrameFigures
-from vmmr.report.outcomes import Outcome, Trial, TrialFigures
+from vmmr.report.outcomes import TrialFigures
 from vmmr.report.timing import Timing
-
-__all__ = ["Outcome", "Result", "Trial", "TrialFigures", "select"]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from vmmr.errors import DatasetError
-from vmmr.methods.llc import Described
+from vmmr.methods.describer import Described
 from vmmr.pipeline.artifacts import write
 from vmmr.pipeline.describing import map_descriptors
 from vmmr.pipeline.plan import Job

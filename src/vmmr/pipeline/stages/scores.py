@@ -1,103 +1,87 @@
 """The method's classifier, its held-out scores of the training rows, and those of the test rows."""
 
-import sys
-import time
-from typing import Any
-
 import numpy as np
 
 from vmmr.classify.codes import BLOCK
-from vmmr.classify.first_stage import Fits, Half, fit_first_stage, usual_cost
+from vmmr.classify.first_stage import Fits, Fitted, Half, fit_first_stage, usual_cost
 from vmmr.classify.folds import link_rows
 from vmmr.errors import DatasetError
 from vmmr.features.background import Background
-from vmmr.methods.choice import Scorer
-from vmmr.methods.exemplar_lda import fit_dual_layers
-from vmmr.methods.hog_forest import fit_forests
-from vmmr.methods.subclasses import split_classes
-from vmmr.pipeline.artifacts import StoredCodes, read, write
+from vmmr.methods.choice import method_of
+from vmmr.methods.method import Method, Training
+from vmmr.methods.scorer import Scorer
+from vmmr.pipeline.artifacts import StoredCodes, read, read_input, write
 from vmmr.pipeline.found import main_vehicles
 from vmmr.pipeline.plan import Job
+from vmmr.report.progress import progress_bar
 from vmmr.threads import spans
 
 
 def run(job: Job, threads: int) -> None:
-    settings, method, rows = job.settings.svm, job.settings.method, job.attachment
-    tested, clear = np.array(rows["tested"]), np.ones(len(rows["tested"]), bool)
-    found = main_vehicles(job.inputs("detections"))
-    for row, photo in rows["unboxed"]:
-        clear[row] = not isinstance(found[photo], str)
+    settings, method, rows = job.settings, method_of(job.settings), job.attachment
+    tested, clear = np.array(rows["tested"]), _clear(job)
     kept = np.flatnonzero(clear[~tested])
     targets, taught = _renumbered(np.array(rows["targets"])[kept], rows["classes"])
     everything = StoredCodes(job.inputs("codes"))  # the dataset's rows, and then the clutter
     training = np.append(np.flatnonzero(~tested & clear), np.arange(len(tested), len(everything)))
-    codes, halves = everything.subset(training), _halves(job, everything)
-    tuning = job.inputs("tuning")
-    start = time.monotonic()
+    codes, halves = everything.subset(training), _halves(job, method, everything)
+    tuning, cost = job.inputs("tuning"), settings.svm.cost
 
-    def progress(done: int, most: int) -> None:
-        if time.monotonic() - start > 10:
-            print(f"Fitting the SVMs: pass {done} of at most {most}", file=sys.stderr)
+    def fit_own(fits: Fits) -> Fitted:
+        assert method.fit
+        views = [rows["views"][row] for row in kept if rows["views"]]
+        background = read_input(job, "background", Background)
+        return method.fit(Training(codes, fits, views, background, settings, threads))
 
-    subclasses = None
-
-    def fit_own(fits: Fits) -> tuple[Any, np.ndarray]:
-        nonlocal subclasses
-        if method == "hog_forest":
-            return fit_forests(codes, fits, job.settings, threads)
-        subclasses = split_classes(
-            codes,
-            np.where(fits.known, fits.targets, -1),
-            [rows["views"][row] for row in kept],
-            side=job.settings.cells,
-            views=job.settings.lda.views,
-            seed=job.settings.seed,
+    with progress_bar("Passes of the SVMs, which may end early", animate=False) as progress:
+        first = fit_first_stage(
+            [
+                Half(half.subset(training), cost or usual_cost(len(targets), half.width), signed)
+                for half, signed in halves
+            ],
+            targets,
+            link_rows(codes, targets, [[rows[t][row] for row in kept] for t in ("groups", "keys")]),
+            classes=len(taught),
+            hinge=settings.svm.loss == "hinge",
+            **settings.svm.model_dump(exclude={"loss", "cost"}),
+            seed=settings.seed,
+            weight=settings.fusion.weight,
+            unseen=~np.isin(kept, read(tuning[0], "seen", np.ndarray)) if tuning else None,
+            fit_own=fit_own if method.fit else None,
+            threads=threads,
+            progress=progress,
         )
-        background = read(job.inputs("background")[0], "background", Background)
-        return fit_dual_layers(codes, fits, subclasses, background, job.settings, threads)
-
-    first = fit_first_stage(
-        [
-            Half(
-                half.subset(training), settings.cost or usual_cost(len(targets), half.width), signed
-            )
-            for half, signed in halves
-        ],
-        targets,
-        link_rows(codes, targets, [[rows[tag][row] for row in kept] for tag in ("groups", "keys")]),
-        classes=len(taught),
-        hinge=settings.loss == "hinge",
-        **settings.model_dump(exclude={"loss", "cost"}),
-        seed=job.settings.seed,
-        weight=job.settings.fusion.weight,
-        unseen=~np.isin(kept, read(tuning[0], "seen", np.ndarray)) if tuning else None,
-        fit_own=fit_own if job.settings.uses_hog else None,
-        threads=threads,
-        progress=progress,
-    )
     svm, second, *_ = *first.svms, None
-    lda, forest = (first.own, None) if subclasses else (None, first.own)
-    scorer, testing = Scorer(svm, second, lda, forest, first.gains), np.flatnonzero(tested & clear)
+    scorer = Scorer(svm, second, first.own.scorer if first.own else None, first.gains)
+    testing = np.flatnonzero(tested & clear)
     blocks = (testing[span] for span in spans(len(testing), BLOCK))
     scored = [scorer(np.hstack([half[block] for half, _ in halves])) for block in blocks]
     write(
         job.output,
-        scorer=scorer,
+        **scorer.by_name(method),
+        **(first.own and first.own.findings) or {},
         held_out=first.held_out,
         test=np.concatenate(scored) if scored else None,
         taught=taught,
-        subclasses=subclasses,
         weight=first.weight if second else None,
     )
 
 
-def _halves(job: Job, codes: StoredCodes) -> list[tuple[StoredCodes, bool]]:
+def _clear(job: Job) -> np.ndarray:
+    """Which rows have a box, if only from a network that saw one clear vehicle in their frame."""
+    clear = np.ones(len(job.attachment["tested"]), bool)
+    found = main_vehicles(job.inputs("detections"))
+    for row, photo in job.attachment["unboxed"]:
+        clear[row] = not isinstance(found[photo], str)
+    return clear
+
+
+def _halves(job: Job, method: Method, codes: StoredCodes) -> list[tuple[StoredCodes, bool]]:
     """What has SVMs of its own, and whether it is signed. A sketch has none."""
-    halves = [(codes, False)] if job.settings.uses_words or job.settings.uses_hog else []
+    halves = [(codes, False)] if method.coder or method.encoder else []
     if paths := job.inputs("embeddings"):
-        halves += [
-            (each, True) for each in StoredCodes(paths).split(read(paths[0], "widths", list))
-        ]
+        parts = StoredCodes(paths).split(read(paths[0], "widths", list))
+        halves += [(part, True) for part in parts]
     return halves
 
 

@@ -10,6 +10,8 @@ from vmmr.pipeline.artifacts import write
 from vmmr.pipeline.networks import Lessons, as_bytes, pretrained
 from vmmr.pipeline.plan import Job
 
+_PARTS = 7  # of the photos, of which one is held out
+
 
 def run(job: Job, threads: int) -> None:
     backbone, lessons = pretrained(job, threads), Lessons(job, threads)
@@ -17,8 +19,7 @@ def run(job: Job, threads: int) -> None:
     targets = lessons.targets[rows]
     tags = [[job.attachment["groups"][r] for r in rows], [lessons.crops[r][0] for r in rows]]
     groups = link_rows(np.array(list(lessons.each(rows, HogCoder(SKETCH)))), targets, tags)
-    parts = round(1 / job.settings.cnn.held_out)
-    folds = draw_folds(targets, groups, count=parts, seed=job.settings.seed)
+    folds = draw_folds(targets, groups, count=_PARTS, seed=job.settings.seed)
     # The first fold gets the largest groups. And a class that is all in one has to be learnt.
     held = (folds == folds.max()) & np.isin(targets, targets[folds != folds.max()])
     tuned = lessons.teach(backbone, rows[~held], WHOLE_VIEW)

@@ -1,5 +1,2 @@
-#!/usr/bin/env bash
-set -euo pipefail
-bash "$VMMR_ENVS/vmmr.post-deploy.sh"
 python -m pip install --quiet cython setuptools wheel
 python -m pip install --quiet --no-build-isolation cyvlfeat==0.7.1
