@@ -46,14 +46,10 @@ def _cues(
             if j == i:
                 continue
             strength = max(scores[j] + 1.0, 0.0)
-            within, wholly = (
-                max(within, inside[i, j] * strength),
-                max(wholly, inside[i, j] ** 4 * strength),
-            )
-            holds, touches = (
-                max(holds, inside[j, i] * strength),
-                max(touches, overlaps[i, j] * strength),
-            )
+            within = max(within, inside[i, j] * strength)
+            wholly = max(wholly, inside[i, j] ** 4 * strength)
+            holds = max(holds, inside[j, i] * strength)
+            touches = max(touches, overlaps[i, j] * strength)
             # Vehicles of one size stand at one height.
             stretch = math.log((boxes[j, 2] - boxes[j, 0]) * (boxes[j, 3] - boxes[j, 1]) / area)
             rise = (boxes[j, 1] + boxes[j, 3] - y1 - y2) ** 2 / area
@@ -64,11 +60,8 @@ def _cues(
         out[i, 3] = 2 * math.log((x2 - x1) / (y2 - y1))
         out[i, 4], out[i, 5], out[i, 6], out[i, 7] = 2 * within, 2 * wholly, 2 * holds, 5 * touches
         out[i, 8], out[i, 9] = 3 * beside, 3 * math.log1p(row)
-        out[i, 10], out[i, 11], out[i, 12] = (
-            x1 < 2 or x2 > extent[0] - 2,
-            y1 < 2,
-            y2 > extent[1] - 2,
-        )
+        out[i, 10] = x1 < 2 or x2 > extent[0] - 2
+        out[i, 11], out[i, 12] = y1 < 2, y2 > extent[1] - 2
     return out
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from vmmr.detect.overlap import as_boxes, sides
+from vmmr.detect.overlap import areas, as_boxes
 from vmmr.detect.pyramid import CELL, OCTAVE, Pyramid, cell_size
 from vmmr.features.preprocess import halved
 
@@ -58,4 +58,4 @@ def zoom_for(pixels: int, usual: float) -> float:
 
 def sizes_of(boxes: np.ndarray) -> np.ndarray:
     """(n,) the sides of squares of the same areas."""
-    return np.sqrt(sides(boxes).prod(axis=1))
+    return np.sqrt(areas(boxes))

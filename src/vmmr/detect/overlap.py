@@ -43,6 +43,10 @@ def sides(boxes: np.ndarray) -> np.ndarray:
     return boxes[:, 2:] - boxes[:, :2]
 
 
+def areas(boxes: np.ndarray) -> np.ndarray:
+    return sides(boxes).prod(axis=1)
+
+
 def centres(boxes: np.ndarray) -> np.ndarray:
     return (boxes[:, 2:] + boxes[:, :2]) / 2
 

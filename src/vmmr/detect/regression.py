@@ -55,12 +55,8 @@ def _products(rows: np.ndarray, components: np.ndarray, weights: np.ndarray) -> 
             b = b + value * simd.load(weights, first + width)
             c = c + value * simd.load(weights, first + 2 * width)
             d = d + value * simd.load(weights, first + 3 * width)
-        out[i, 0], out[i, 1], out[i, 2], out[i, 3] = (
-            simd.total(a),
-            simd.total(b),
-            simd.total(c),
-            simd.total(d),
-        )
+        out[i, 0], out[i, 1] = simd.total(a), simd.total(b)
+        out[i, 2], out[i, 3] = simd.total(c), simd.total(d)
     return out
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from vmmr.detect import scoring
 from vmmr.detect.filters import MARGIN, Filters
-from vmmr.detect.overlap import centres, iou, outdone, sides
+from vmmr.detect.overlap import areas, centres, iou, outdone
 from vmmr.detect.pyramid import OCTAVE, Pyramid, cell_size, level_of
 from vmmr.detect.scoring import NEVER, Bank
 
@@ -82,7 +82,7 @@ class Search:
         box, pair, scale, near = np.indices(
             (len(boxes), len(self._inner), len(_SCALES), len(_NEAR))
         ).reshape(4, -1)
-        levels = level_of(np.sqrt(sides(boxes).prod(axis=1)[:, None] / self._inner.prod(axis=1)))
+        levels = level_of(np.sqrt(areas(boxes)[:, None] / self._inner.prod(axis=1)))
         levels = levels[box, pair] + _SCALES[scale]
         corners = centres(boxes)[box] / cell_size(levels)[:, None] - self._inner[pair] / 2 - MARGIN
         places = np.column_stack([pair, np.rint(corners[:, ::-1]).astype(np.int64) + _NEAR[near]])

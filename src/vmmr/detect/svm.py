@@ -90,9 +90,8 @@ def _running_sums(rows: np.ndarray, weights: np.ndarray, ends: np.ndarray) -> np
         sums, start = simd.splat(0.0), 0
         for k, end in enumerate(ends):
             for at in range(start, end, LANES):
-                sums = sums + simd.load_widened(rows, i * rows.shape[1] + at) * simd.load(
-                    weights, at
-                )
+                value = simd.load_widened(rows, i * rows.shape[1] + at)
+                sums = sums + value * simd.load(weights, at)
             out[i, k], start = simd.total(sums), end
     return out
 
@@ -102,13 +101,11 @@ def _dot(rows: np.ndarray, i: int, centre: np.ndarray, weights: np.ndarray) -> f
     start, a = i * rows.shape[1], simd.splat(0.0)
     b = a
     for at in range(0, rows.shape[1], 2 * LANES):
-        a = a + (simd.load_widened(rows, start + at) - simd.load(centre, at)) * simd.load(
-            weights, at
-        )
+        value = simd.load_widened(rows, start + at) - simd.load(centre, at)
+        a = a + value * simd.load(weights, at)
         at += LANES
-        b = b + (simd.load_widened(rows, start + at) - simd.load(centre, at)) * simd.load(
-            weights, at
-        )
+        value = simd.load_widened(rows, start + at) - simd.load(centre, at)
+        b = b + value * simd.load(weights, at)
     return simd.total(a + b) / SCALE
 
 

@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from vmmr.data.boxes import cut
 from vmmr.detect.matching import Detections
-from vmmr.detect.overlap import centres, covered, iou, sides
+from vmmr.detect.overlap import areas, centres, covered, iou
 
 _PATIENCE = 1.0  # seconds for which a vehicle may go unseen
 _MISSES = 3  # and frames, where they come slowly
@@ -119,6 +119,6 @@ def _assigned(
 def _is_part_of(box: np.ndarray, tracks: list[Track]) -> bool:
     """Or a second box around it. A far smaller one that overlaps may be a vehicle behind."""
     others = np.reshape([track.box for track in tracks], (-1, 4))
-    ratios = sides(others).prod(axis=1) / sides(box[None]).prod()
+    ratios = areas(others) / areas(box[None])
     inside = np.maximum(covered(box, others)[0], covered(others, box)[:, 0])
     return bool(((inside > _INSIDE) & (ratios > 0.25)).any())
