@@ -70,12 +70,18 @@ def threads_of(wildcards):
     return step_of(wildcards).needs.threads
 
 
-def memory_of(wildcards, attempt):
-    return attempt * step_of(wildcards).needs.mem_mb
+def memory_of(wildcards, attempt, threads):
+    needs = step_of(wildcards).needs
+    return attempt * (needs.mem_mb + threads * needs.thread_mb)
+
+
+def seconds_of(wildcards):
+    return step_of(wildcards).needs.seconds
 
 
 def minutes_of(wildcards, attempt):
-    return attempt**2 * step_of(wildcards).needs.minutes
+    """With room for a node four times slower."""
+    return attempt**2 * (6 + seconds_of(wildcards) // 15)
 
 
 def gpus_of(wildcards):

@@ -87,16 +87,12 @@ class ClassifierPlanner:
         least = settings.detector.least(neural="network" in detecting.keys)
         detector = settings.detector.model_copy(update={"threshold": least})
         settings, keys = settings.model_copy(update={"detector": detector}), []
-        shards = detecting.shards if self._table.test_rows else {}
-        contents = [
-            {"detections": [key]} | _among(parts, "codebook", "extractor") for key in shards
-        ]
-        threads = self._steps.threads_for("detected_codes", settings, contents)
-        for (key, scenes), inputs in zip(shards.items(), contents, strict=True):
+        for key, scenes in detecting.shards.items() if self._table.test_rows else ():
+            inputs = {"detections": [key]} | _among(parts, "codebook", "extractor")
             name = self._steps.steps["detections", key].attachment
             count = 2 * sum(len(scene.labels) + 1 for scene in scenes)
             pixels = max(math.prod(scene.size) for scene in scenes)
-            asked = needs.for_crops(settings, count, pixels, threads, encode=True)
+            asked = needs.for_crops(settings, count, pixels)
             task = f"Encoding the vehicles found in {len(scenes)} frames"
             keys.append(
                 self._steps.add("detected_codes", settings, inputs, inputs, name, task, asked)
@@ -125,7 +121,7 @@ class ClassifierPlanner:
             {"descriptors": holders} | crops.inputs,
             crops.attachment,
             f"Sampling the descriptors of {crops.count} crops",
-            needs.for_crops(settings, crops.count, crops.pixels, threads=4, encode=False),
+            needs.for_crops(settings, crops.count, crops.pixels, encode=False),
         )
         task, asked = f"Learning {settings.codebook.words} words", needs.for_codebook(settings)
         return self._steps.add(
@@ -136,7 +132,7 @@ class ClassifierPlanner:
         own = self._lists.of(drawn(photos, _BACKGROUNDS, settings.seed)) if photos else None
         crops = own or self._lists.sampled(_BACKGROUNDS, settings.seed)
         task = f"Estimating the statistics of HOG from {crops.count} pictures"
-        asked = needs.for_crops(settings, crops.count, crops.pixels, threads=2, encode=True)
+        asked = needs.for_crops(settings, crops.count, crops.pixels)
         return self._steps.add(
             "background", settings, crops.content, crops.inputs, crops.attachment, task, asked
         )
@@ -150,19 +146,17 @@ class ClassifierPlanner:
         inputs: dict[str, list[str]],
     ) -> list[str]:
         """Whether descriptors are stored is no part of a key: they are the same bytes."""
-        contents, encode = [[shard.content, inputs] for shard in shards], stage != "descriptors"
-        threads = self._steps.threads_for(stage, settings, contents)
         return [
             self._steps.add(
                 stage,
                 settings,
-                content,
+                [shard.content, inputs],
                 inputs | {"descriptors": [stored[shard]] if stored else []} | shard.inputs,
                 shard.attachment,
                 f"{_DOING[stage]} {shard.count} crops",
-                needs.for_crops(settings, shard.count, shard.pixels, threads, encode=encode),
+                needs.for_crops(settings, shard.count, shard.pixels, encode=stage != "descriptors"),
             )
-            for shard, content in zip(shards, contents, strict=True)
+            for shard in shards
         ]
 
     def _attach_rows(self, *, with_views: bool) -> str:

@@ -108,13 +108,14 @@ class DetectorPlanner:
         for kind in sorted({(scene.tested, scene.unboxed) for scene in chosen}):
             own = [scene for scene in chosen if (scene.tested, scene.unboxed) == kind]
             shards += [own[span] for span in cut_shards(own, size)]
-        contents = [[key, [scene.photo for scene in shard]] for shard in shards]
-        threads, planned = self._steps.threads_for("detections", settings, contents), {}
-        for shard, content in zip(shards, contents, strict=True):
+        planned = {}
+        for shard in shards:
+            content = [key, [scene.photo for scene in shard]]
             name = self._steps.attach([(scene.path, scene.photo) for scene in shard])
             task = f"Finding the vehicles in {len(shard)} frames"
-            asked = needs.for_detections(shard, threads, neural=stage == "network")
-            planned[
-                self._steps.add("detections", settings, content, {stage: [key]}, name, task, asked)
-            ] = shard
+            asked = needs.for_detections(shard, neural=stage == "network")
+            found = self._steps.add(
+                "detections", settings, content, {stage: [key]}, name, task, asked
+            )
+            planned[found] = shard
         return planned

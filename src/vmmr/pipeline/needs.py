@@ -1,6 +1,6 @@
 """What each stage asks a cluster for, from the size of its work.
 
-The figures are those of benchmarks/scale.py, with room for a node a few times slower.
+The figures are those of benchmarks/scale.py.
 """
 
 import functools
@@ -19,9 +19,11 @@ def descriptors_per_crop(settings: Settings) -> float:
     return len(sift.sizes) * (settings.preprocess.size / sift.step) ** 2
 
 
-def _needs(seconds: float, memory: float, threads: int) -> Needs:
-    """`seconds` are those of one fast core; `memory` is in bytes."""
-    return Needs(threads, _BASE_MB + math.ceil(1.5 * memory / 2**20), 5 + math.ceil(seconds / 15))
+def _needs(seconds: float, memory: float, threads: int, a_thread: float = 0) -> Needs:
+    """`memory`, and what `a_thread` adds, are in bytes."""
+    shared_mb, thread_mb = (math.ceil(1.5 * each / 2**20) for each in (memory, a_thread))
+    light = a_thread > 0 or (seconds < 15 and memory < 3e8)
+    return Needs(threads, _BASE_MB + shared_mb, math.ceil(seconds), 0, thread_mb, light)
 
 
 def _views(settings: Settings) -> int:
@@ -36,15 +38,15 @@ def _features(settings: Settings) -> int:
     return fused + 4096 * _views(settings)
 
 
-def for_crops(settings: Settings, crops: int, pixels: int, threads: int, *, encode: bool) -> Needs:
+def for_crops(settings: Settings, crops: int, pixels: int, *, encode: bool = True) -> Needs:
     """To describe, and perhaps encode, `crops` crops from photos of up to `pixels` pixels."""
     if settings.uses_backbone:
         area = _views(settings) * (settings.backbone.size / 224) ** 2
-        memory = 1e9 + threads * (8 * pixels + 2e8 * area) + 2 * crops * _features(settings)
-        return _needs(crops * (0.4 * area + 1e-8 * pixels), memory, threads)
+        memory = 1e9 + 2 * crops * _features(settings)
+        return _needs(crops * (0.4 * area + 1e-8 * pixels), memory, 4, 8 * pixels + 2e8 * area)
     if not settings.uses_words:
-        memory = threads * 8 * pixels + 8 * crops * settings.features()
-        return _needs(crops * (0.01 + 1e-8 * pixels), memory, threads)
+        memory = 8 * crops * settings.features()
+        return _needs(crops * (0.01 + 1e-8 * pixels), memory, 4, 8 * pixels)
     encoding = settings.encoding
     nanoseconds = 300 if settings.descriptors.engine == "native" else 3000  # a descriptor
     if encode:
@@ -52,9 +54,9 @@ def for_crops(settings: Settings, crops: int, pixels: int, threads: int, *, enco
         nanoseconds += compared * (50 if encoding.search == "kdtree" else 2)
         nanoseconds += 5 * encoding.neighbors**2
     each = descriptors_per_crop(settings)
-    working = threads * (8 * pixels + 40 * 136 * each)  # a frame, and the batches in flight
+    working = 8 * pixels + 40 * 136 * each  # a frame, and the batches in flight
     kept = 2 * crops * settings.features() if encode else 256 * settings.codebook.sample
-    return _needs(crops * (each * nanoseconds + 10 * pixels) / 1e9, working + kept, threads)
+    return _needs(crops * (each * nanoseconds + 10 * pixels) / 1e9, kept, 4, working)
 
 
 def for_codebook(settings: Settings) -> Needs:
@@ -135,7 +137,7 @@ def for_detector(scenes: list[Scene]) -> Needs:
     return _needs(seconds, 3e8 + frames + boxes * 2e5 + 8 * 100 * searched, threads=8)
 
 
-def for_detections(scenes: list[Scene], threads: int, *, neural: bool) -> Needs:
+def for_detections(scenes: list[Scene], *, neural: bool) -> Needs:
     pixels = max(math.prod(scene.size) for scene in scenes)
     seconds, memory = (2, 1e9) if neural else (pixels * 3e-7, 300 * pixels)
-    return _needs(len(scenes) * seconds, threads * memory + 5e8 * neural, threads)
+    return _needs(len(scenes) * seconds, 5e8 * neural, 4, memory)

@@ -7,7 +7,9 @@ from which the rules and the jobs read, on whatever node they are.
 import hashlib
 import io
 import json
+import math
 import zipfile
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -33,8 +35,15 @@ class Needs(NamedTuple):
 
     threads: int
     mem_mb: int
-    minutes: int
+    seconds: int  # of one fast core
     gpus: int = 0
+    thread_mb: int = 0  # for each thread, beside `mem_mb`
+    light: bool = False  # whether several such jobs can as well run side by side on fewer threads
+
+    def among(self, jobs: int, cores: int) -> "Needs":
+        """Many jobs fill the cores best at a thread each, where a few would leave them idle."""
+        enough = math.ceil(2 * cores / max(jobs, 1))
+        return self._replace(threads=min(self.threads, enough)) if self.light else self
 
 
 class Step(NamedTuple):
@@ -54,10 +63,12 @@ def artifact(cache: Path, stage: str, key: str) -> Path:
     return cache / stage / key / f"{stage}.h5"
 
 
-def write_plan(cache: Path, steps: list[Step], attachments: dict[str, Any]) -> Path:
+def write_plan(cache: Path, steps: list[Step], attachments: dict[str, Any], cores: int) -> Path:
     """A zip file, so that a job reads its own attachment and not those of the whole dataset."""
     content = io.BytesIO()
     cached = [step[:2] for step in steps if artifact(cache, *step[:2]).exists()]
+    waiting = Counter(step.stage for step in steps) - Counter(stage for stage, _ in cached)
+    steps = [step._replace(needs=step.needs.among(waiting[step.stage], cores)) for step in steps]
     with zipfile.ZipFile(content, "w") as archive:
         for name, value in {"steps": steps, "cached": cached, **attachments}.items():
             archive.writestr(zipfile.ZipInfo(f"{name}.json"), json.dumps(value))

@@ -36,11 +36,9 @@ def source_of(settings: Settings) -> Source:
 
 
 class Planner:
-    def __init__(
-        self, cache: Path, scans: dict[Source, Scan], backgrounds: dict[str, Scan]
-    ) -> None:
+    def __init__(self, scans: dict[Source, Scan], backgrounds: dict[str, Scan]) -> None:
         """`backgrounds` has the photos of each folder that `lda.background` names."""
-        self.steps, self._scans, self._backgrounds = Steps(cache), scans, backgrounds
+        self.steps, self._scans, self._backgrounds = Steps(), scans, backgrounds
         self._tables = {each: Table.of(scans[each], synthetic=not each.path) for each in scans}
         self._detectors = {each: DetectorPlanner(self.steps, scans[each]) for each in scans}
         self._classifiers: dict[tuple[Source, str], ClassifierPlanner] = {}

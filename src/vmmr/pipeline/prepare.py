@@ -39,9 +39,9 @@ def prepare(settings: Settings, *, threads: int) -> Path:
         source: _scan(cache, source, threads) for source in dict.fromkeys(map(source_of, every))
     }
     folders = {each.lda.background for each in every if each.reads("lda.background")}
-    planner = Planner(cache, scans, {f: _scan_folder(cache, f, threads) for f in folders if f})
+    planner = Planner(scans, {f: _scan_folder(cache, f, threads) for f in folders if f})
     planner.plan(settings, points, reused)
-    return write_plan(cache, list(planner.steps.steps.values()), planner.steps.attachments)
+    return write_plan(cache, list(planner.steps.steps.values()), planner.steps.attachments, threads)
 
 
 def _with_absolute_paths(settings: Settings) -> Settings:

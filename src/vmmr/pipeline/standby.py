@@ -13,12 +13,13 @@ import os
 import select
 import signal
 import socket
+import socketserver
 import subprocess
 import sys
 import tempfile
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from vmmr.pipeline.plan import Plan
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 _ADDRESS = "VMMR_STANDBY"  # the environment variable that names the socket
 _LONGEST = 100  # bytes in a socket's path
 _FEWEST = 3  # jobs, from which it pays
-_LOADED = ("vmmr.pipeline.stages.report", "vmmr.pipeline.stages.scores", "scipy.optimize")
+_LOADED = ("vmmr.pipeline.execute", "vmmr.pipeline.stages.report", "scipy.optimize")
 
 
 def stand_by(plan: "Plan") -> None:
@@ -44,7 +45,7 @@ def stand_by(plan: "Plan") -> None:
             pass_fds=[listener.fileno()],
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
         )
-    atexit.register(process.terminate)
+    atexit.register(process.communicate)
     os.environ[_ADDRESS] = os.fsdecode(address)
 
 
@@ -63,39 +64,40 @@ def run_job(**job: Any) -> int:
     return 1
 
 
+class _Job(socketserver.StreamRequestHandler):
+    def handle(self) -> None:
+        from vmmr.pipeline.execute import execute
+
+        job, environment = json.loads(self.rfile.readline())
+        os.environ.update(environment)
+        threading.Thread(target=self._end_with_the_script, daemon=True).start()
+        self.wfile.write(bytes([execute(**job)]))
+
+    def _end_with_the_script(self) -> None:
+        self.connection.recv(1)
+        os._exit(1)
+
+
+class _Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
+    max_children = sys.maxsize  # Snakemake limits them
+
+
 def _serve(listener: socket.socket) -> None:
+    """Until standard input ends, which it does with the main process."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     from numba.core.registry import cpu_target
 
-    for name in ("vmmr.pipeline.execute", *_LOADED):
+    for name in _LOADED:
         importlib.import_module(name)
     cpu_target.target_context.refresh()  # which the first kernel would wait for
     gc.freeze()  # or each fork's collector would copy every page
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
-        with listener.accept()[0] as connection:
-            if not os.fork():
-                listener.close()
-                _work(connection)
-
-
-def _work(connection: socket.socket) -> NoReturn:
-    """The job ends with its script, however Snakemake ends that."""
-    from vmmr.pipeline.execute import execute
-
-    def follow() -> None:
-        connection.recv(1)
-        os._exit(1)
-
-    try:
-        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-        job, environment = json.loads(connection.makefile().readline())
-        os.environ.update(environment)
-        threading.Thread(target=follow, daemon=True).start()
-        connection.sendall(bytes([execute(**job)]))
-    finally:
-        os._exit(0)
+    with _Server("", _Job, bind_and_activate=False) as server:
+        server.socket = listener
+        while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
+            server.handle_request()
+            server.collect_children()
 
 
 if __name__ == "__main__":
     _serve(socket.socket(fileno=int(sys.argv[1])))
+    os._exit(0)  # without the time that it takes to unload Numba

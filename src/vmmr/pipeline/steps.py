@@ -5,14 +5,13 @@ and whatever else the planner names as its content. Steps with one key are one s
 of a sweep, and separate runs, share all that they have in common.
 """
 
-from pathlib import Path
 from typing import Any
 
 from vmmr.config.methods import is_listed
 from vmmr.config.reading import as_values
 from vmmr.config.settings import Settings
 from vmmr.pipeline.keys import digest, stage_module
-from vmmr.pipeline.plan import Needs, Step, artifact
+from vmmr.pipeline.plan import Needs, Step
 from vmmr.source import source_digest
 
 _CLEANING = ("detector.clahe", "detector.median")
@@ -44,10 +43,9 @@ _READS = {
 
 
 class Steps:
-    def __init__(self, cache: Path) -> None:
+    def __init__(self) -> None:
         self.steps: dict[tuple[str, str], Step] = {}
         self.attachments: dict[str, Any] = {}
-        self._cache = cache
 
     def add(
         self,
@@ -60,8 +58,9 @@ class Steps:
         asked: Needs,
     ) -> str:
         """Returns the step's key."""
-        key, source = _key(stage, settings, content), source_digest(stage_module(stage))
-        step = Step(stage, key, source, read_by(stage, settings), inputs, attachment, task, asked)
+        source, read = source_digest(stage_module(stage)), read_by(stage, settings)
+        key = digest(source, read, content)
+        step = Step(stage, key, source, read, inputs, attachment, task, asked)
         self.steps.setdefault((stage, key), step)
         return key
 
@@ -71,11 +70,6 @@ class Steps:
         self.attachments[name] = value
         return name
 
-    def threads_for(self, stage: str, settings: Settings, contents: list[Any]) -> int:
-        """For each shard. Many jobs fill the cores best at a thread each; a few leave them idle."""
-        paths = (artifact(self._cache, stage, _key(stage, settings, each)) for each in contents)
-        return 1 if sum(not path.exists() for path in paths) > 3 else 4
-
 
 def read_by(stage: str, settings: Settings) -> dict[str, Any]:
     values = as_values(settings)
@@ -84,7 +78,3 @@ def read_by(stage: str, settings: Settings) -> dict[str, Any]:
         del values["encoding.comparisons"]
     read = (key for key in values if is_listed(key, _READS[stage]) and settings.reads(key))
     return {key: values[key] for key in read}
-
-
-def _key(stage: str, settings: Settings, content: Any) -> str:
-    return digest(source_digest(stage_module(stage)), read_by(stage, settings), content)
