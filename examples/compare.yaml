@@ -18,7 +18,7 @@ sweep:
     mlp.decay: 1
     unknown: {rule: paper, t1: 0.87, t2: 0.93}
   - {name: llc, method: llc}
-  - {name: cnn's backbone frozen, method: embedding, backbone.name: timm/resnet18.a1_in1k}
+  - {name: frozen ResNet-18, method: embedding, backbone.name: timm/resnet18.a1_in1k}
   - {name: cnn, method: cnn}
   - {name: coarse_to_fine, method: coarse_to_fine}
   - {name: embedding, method: embedding}
