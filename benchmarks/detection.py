@@ -48,7 +48,9 @@ def main() -> None:
         compile_kernels(scratch)
         for dataset in sys.argv[1:] or ("frontal", "street", "junction"):
             if dataset == "frontal":
-                print_table(["On `frontal`", "Result", "ms", "Ratio"], frontal(scratch, detr))
+                print_table(
+                    ["On `frontal`", "Result", "ms", "vmmr is faster by"], frontal(scratch, detr)
+                )
             else:
                 header = [f"On `{dataset}`", "AP", "ms a frame", "Training, s"]
                 print_table(header, any_view(PHOTOS / dataset, scratch / dataset, detr))
@@ -66,10 +68,8 @@ def frontal(scratch: Path, detr: NetworkDetector) -> Rows:
     yield "From frame to best known class", f"{float(run.summary[0]['frame_accuracy']):.1%}", "", ""
     yield "`backgrounds` with a vehicle", percent(frames.false_vehicles(PHOTOS, model)), "", ""
     placed = frames.write_placed(PHOTOS, scratch / "placed")
-    scenes, moved = (
-        frames.scenes_in(placed, tested=True),
-        vmmr.load(train(placed, placed.parent).model),
-    )
+    scenes = frames.scenes_in(placed, tested=True)
+    moved = vmmr.load(train(placed, placed.parent).model)
     found = frames.main_car_found(frames.detections(moved.detector, scenes), scenes)
     yield "The main car, scaled and placed anywhere", percent(found), "", ""
 
@@ -85,10 +85,8 @@ def frontal(scratch: Path, detr: NetworkDetector) -> Rows:
 
     crops = {id(p): cut(p, scene.boxes[0]) for p, scene in zip(pictures, tests, strict=False)}
     words = plain_words(list(crops.values()), model.settings.codebook.words)
-    stack, in_torch = (
-        Stack(model.settings, words, KdForest(words, 100)),
-        Vehicles(Detector().network),
-    )
+    stack = Stack(model.settings, words, KdForest(words, 100))
+    in_torch = Vehicles(Detector().network)
     rivals = {
         "vmmr": model.detector,
         "DETR in onnxruntime": detr,

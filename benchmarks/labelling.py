@@ -4,12 +4,11 @@ python -m benchmarks.labelling
 """
 
 import subprocess
-import sys
 import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from benchmarks.measure import PHOTOS, print_table, timed
+from benchmarks.measure import PHOTOS, VMMR, print_table, timed
 from benchmarks.unknowns import tenth_mislabelled
 from vmmr.classify.metrics import Share
 from vmmr.data.dataset import read_dataset
@@ -24,14 +23,9 @@ def _labels(dataset: Path) -> dict[str, str]:
 def purity(photos: Path, out: Path, *options: object) -> Share:
     """The photos whose every vehicle gets their label, if 75 groups are named by majority."""
     command = ["label", photos / "frontal/images", "--groups", "75", "--out", out, *options]
-    subprocess.run(
-        [sys.executable, "-m", "vmmr", *map(str, command)], check=True, capture_output=True
-    )
-    truth, groups, given = (
-        _labels(photos / "frontal/labels.csv"),
-        defaultdict(list),
-        defaultdict(set),
-    )
+    subprocess.run([*VMMR, *map(str, command)], check=True, capture_output=True)
+    truth = _labels(photos / "frontal/labels.csv")
+    groups, given = defaultdict(list), defaultdict(set)
     for _, (path, sheet) in read_sheet(out / "labels.csv", ("path",)).records(("path", "sheet")):
         groups[sheet].append(path)
     for paths in groups.values():
@@ -57,10 +51,10 @@ def main() -> None:
         found, right = suspects_found(PHOTOS, Path(name, "wrong.csv"), run)
     rows = [
         (f"Photos labelled rightly by 75 groups, in {seconds:.0f} s", percent(share)),
-        ("Wrong labels that are among the suspects", percent(found)),
+        ("With a tenth of the labels wrong, those that are among the suspects", percent(found)),
         ("Suspects whose label is wrong", percent(right)),
     ]
-    print_table(("On frontal", "Measured"), rows)
+    print_table(("On `frontal`", "Measured"), rows)
 
 
 if __name__ == "__main__":

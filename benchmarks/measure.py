@@ -1,6 +1,7 @@
 """What the benchmarks share: timing side by side, running the command, and printing tables."""
 
 import csv
+import os
 import statistics
 import subprocess
 import sys
@@ -20,7 +21,9 @@ from vmmr.data.listing import photos_under
 
 Result = TypeVar("Result")
 
-PHOTOS = Path(__file__).resolve().parents[2] / "shared" / "data"
+ROOT = Path(__file__).resolve().parents[1]
+PHOTOS, EXAMPLES = ROOT.parent / "shared" / "data", ROOT / "examples"
+VMMR = (sys.executable, "-m", "vmmr")
 
 
 def find_images(folder: Path) -> list[Path]:
@@ -77,15 +80,24 @@ class Run:
         return [yaml.safe_load(log.read_text()) for log in self.cache.glob(f"{stage}/*/job.log")]
 
 
-def train(dataset: Path, results: Path, *settings: str, name: str = "run") -> Run:
-    """`vmmr train` on two cores. Each of `settings` is KEY=VALUE, or a settings file."""
+def on_cores(count: int) -> Callable[[], None]:
+    """For a child process to call, so that it and its own children have only so many."""
+    return lambda: os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:count])
+
+
+def train(
+    dataset: Path, results: Path, *settings: str, name: str = "run", cores: int = 2, until: str = ""
+) -> Run:
+    """`vmmr train`, perhaps only `until` a stage. Each of `settings` is KEY=VALUE, or a file."""
     results.mkdir(parents=True, exist_ok=True)
-    command = [sys.executable, "-m", "vmmr", "train", str(dataset.absolute()), "--cores", "2"]
+    command = [*VMMR, "train", str(dataset.absolute()), *[f"all_{until}"] * bool(until)]
     for setting in (*settings, "results=.", f"name={name}"):
         command += ["--set" if "=" in setting else "--configfile", setting]
+    command += ["--cores", str(cores)]
     start, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile("w+") as log:
-        process = psutil.Popen(command, cwd=results, stdout=log, stderr=log)
+        options = {"cwd": results, "stdout": log, "stderr": log, "preexec_fn": on_cores(cores)}
+        process = psutil.Popen(command, **options)
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 family = [process, *process.children(recursive=True)]
@@ -104,6 +116,25 @@ def compile_kernels(scratch: Path) -> None:
     train(
         write_demo(scratch / "drawn"), scratch / "warm", "codebook.words=64", "codebook.sample=5000"
     )
+
+
+def amount(value: float, unit: str) -> str:
+    """To about three digits."""
+    return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2}f}{unit}"
+
+
+def ms(seconds: float) -> str:
+    return amount(1000 * seconds, " ms")
+
+
+def times(ours: float, theirs: float) -> str:
+    return f"{theirs / ours:.{0 if theirs >= 10 * ours else 1}f}x"
+
+
+def accuracy_of(row: Mapping[str, str]) -> str:
+    """Of a row of summary.csv, with its interval."""
+    share, low, high = (100 * float(row[f"accuracy{end}"]) for end in ("", "_low", "_high"))
+    return f"{share:.1f}% ({low:.1f} to {high:.1f})"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

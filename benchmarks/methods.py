@@ -1,64 +1,106 @@
-"""Every method on `frontal` and `cars49`, and `fused` beside its network in torch.
+"""Every method and example on `frontal` and `cars49`, and two of them beside a network.
 
-python -m benchmarks.methods [--results FOLDER], which keeps the cache of its half hour there.
+python -m benchmarks.methods
 """
 
-import argparse
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 import transformers
+import yaml
 from threadpoolctl import threadpool_limits
 
 import vmmr
-from benchmarks.measure import PHOTOS, find_images, print_table, side_by_side, train
-from vmmr.config.neural import FROZEN
+from benchmarks.measure import (
+    EXAMPLES,
+    PHOTOS,
+    accuracy_of,
+    amount,
+    find_images,
+    ms,
+    print_table,
+    side_by_side,
+    times,
+    train,
+)
+from vmmr.config.neural import FROZEN, TUNED
 from vmmr.data.images import read_image
 from vmmr.features.preprocess import WHOLE_VIEW
+from vmmr.features.runtime import Session
 from vmmr.methods.embedding import view_pixels
+from vmmr.recognizer.recognizer import Recognizer
 
-COMPARE = Path(__file__).resolve().parents[1] / "examples" / "compare.yaml"
-_SHOWN = ("accuracy", "accuracy_low", "accuracy_high", "ms_per_image", "training_cpu_seconds")
+FRONTAL, CARS = PHOTOS / "frontal/labels.csv", PHOTOS / "cars49"
+CROPS = "detector.kind=none"
 
 
-def against_torch(model: Path) -> dict[str, float]:
-    """Seconds for a crop on one thread. The peer is given pixels that are ready."""
-    torch.set_num_threads(1)
-    network, fused = transformers.AutoModel.from_pretrained(FROZEN).eval(), vmmr.load(model)
-    crops = list(map(read_image, find_images(PHOTOS / "cars49/test")[::40]))
-    ready = [np.ascontiguousarray(view_pixels(crop, WHOLE_VIEW[None], 224)) for crop in crops]
-    rivals = {
-        "fused": lambda i: fused.classify(crops[i]),
-        "torch": torch.inference_mode()(lambda i: network(torch.from_numpy(ready[i]))),
+def write_sweep(path: Path) -> Path:
+    """That of compare.yaml, with the two other examples and the type paper's methods."""
+    fast, accurate, compare = (
+        yaml.safe_load((EXAMPLES / f"{name}.yaml").read_bytes())
+        for name in ("fast", "accurate", "compare")
+    )
+    compare["sweep"][2:2] = [fast | {"name": "fast.yaml"}, accurate | {"name": "accurate.yaml"}]
+    compare["sweep"] += [{"name": m, "method": m} for m in ("exemplar_lda", "bow", "hog_forest")]
+    path.write_text(yaml.safe_dump(compare))
+    return path
+
+
+def accuracies(results: Path) -> Iterator[list[str]]:
+    sweep = str(write_sweep(results / "sweep.yaml"))
+    for rows in zip(
+        *(train(each, results, sweep).summary for each in (FRONTAL, CARS)), strict=True
+    ):
+        costs = (f"{float(row['training_cpu_seconds']):,.0f} s" for row in rows)
+        crop = amount(float(rows[1]["ms_per_image"]), " ms")
+        yield [rows[0]["setting"], *map(accuracy_of, rows), crop, *costs]
+
+
+def beside_networks(results: Path) -> Iterator[tuple[str, ...]]:
+    """On one thread. A network is given pixels that are ready, and has its weights in floats."""
+
+    def model(*settings: str) -> Recognizer:
+        return vmmr.load(train(CARS, results, CROPS, *settings).model)
+
+    crops = list(map(read_image, find_images(CARS / "test")[::20]))
+    ready = {id(c): np.ascontiguousarray(view_pixels(c, WHOLE_VIEW[None], 224)) for c in crops}
+    resnet = Session(
+        model("method=embedding", f"backbone.name={TUNED}").stored.parts.extractor.graph
+    )
+    dino = torch.inference_mode()(transformers.AutoModel.from_pretrained(FROZEN).eval())
+    pairs = {
+        "`fast.yaml`; ResNet-18 in onnxruntime": (model(str(EXAMPLES / "fast.yaml")), resnet),
+        "`fused`; DINOv2-small in torch": (
+            model("method=fused"),
+            lambda x: dino(torch.from_numpy(x)),
+        ),
     }
-    with threadpool_limits(1):
-        return side_by_side(rivals, range(len(crops)))
+    for job, (own, peer) in pairs.items():
+        rivals = {"vmmr": own.classify, "peer": lambda crop, peer=peer: peer(ready[id(crop)])}
+        with threadpool_limits(1):
+            ours, theirs = side_by_side(rivals, crops).values()
+        yield job, ms(ours), ms(theirs), times(ours, theirs)
+
+
+def fused_further(results: Path) -> Iterator[tuple[str, str]]:
+    (alone,) = train(CARS, results, CROPS, "method=fused", "fusion.weight=1").summary
+    yield "Accuracy on `cars49` of its network half alone", accuracy_of(alone)
+    (row,) = train(PHOTOS / "frontal/open-set.csv", results, CROPS, "method=fused").summary
+    yield "All labelled rightly on `open-set.csv`, of 262", f"{float(row['open_accuracy']):.1%}"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--results", type=Path)
-    with tempfile.TemporaryDirectory() as scratch:
-        results = parser.parse_args().results or Path(scratch)
-        for dataset in (PHOTOS / "frontal/labels.csv", PHOTOS / "cars49"):
-            rows = train(dataset, results, str(COMPARE)).summary
-            print_table(
-                (dataset.name, *_SHOWN), ([r["setting"], *map(r.get, _SHOWN)] for r in rows)
-            )
-            others = train(
-                dataset,
-                results,
-                "detector.kind=none",
-                "sweep={method: [exemplar_lda, bow, hog_forest]}",
-            )
-            print_table(
-                (dataset.name, *_SHOWN),
-                ([r["method"], *map(r.get, _SHOWN)] for r in others.summary),
-            )
-        times = against_torch(train(dataset, results, "method=fused").model)
-    print_table(("A crop", "ms"), ((name, f"{1000 * each:.1f}") for name, each in times.items()))
+    cv2.setNumThreads(1)
+    torch.set_num_threads(1)
+    with tempfile.TemporaryDirectory() as name:
+        header = ["Method", "`frontal`, of 201", "`cars49`, of 1,968", "A crop"]
+        print_table([*header, "Training, `frontal`", "Training, `cars49`"], accuracies(Path(name)))
+        print_table(["Job; peer", "vmmr", "Peer", "Ratio"], beside_networks(Path(name)))
+        print_table(["`fused`", "Measured"], fused_further(Path(name)))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""`make bench`: every ratio to a peer, in one run.
+"""`make bench`: the default method and its parts, each beside a peer.
 
 python -m benchmarks.peers [DATASET]
 """
@@ -15,7 +15,18 @@ from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
 import vmmr
-from benchmarks.measure import PHOTOS, Run, compile_kernels, print_table, side_by_side, timed, train
+from benchmarks.measure import (
+    PHOTOS,
+    Run,
+    amount,
+    compile_kernels,
+    ms,
+    print_table,
+    side_by_side,
+    timed,
+    times,
+    train,
+)
 from benchmarks.vlfeat_stack import FaissLists, KdForest, Stack, plain_words
 from vmmr.classify import svm
 from vmmr.classify.codes import directions
@@ -44,7 +55,7 @@ def main() -> None:
         if not (sys.argv[1:] or dataset.exists()):
             print("On the synthetic demo set. `make bench DATASET=...` measures on your photos.")
             dataset = write_demo(Path(scratch, "demo"))
-        print_table(["Job", "vmmr", "Peer", "Ratio"], measure(dataset, Path(scratch)))
+        print_table(["Job; peer", "vmmr", "Peer", "Ratio"], measure(dataset, Path(scratch)))
 
 
 def measure(dataset: Path, scratch: Path) -> Rows:
@@ -66,10 +77,9 @@ def _pixels(rows: list[Crop]) -> Iterator[np.ndarray]:
 
 
 def _row(job: str, ours: float, theirs: float, unit: str, *remarks: str) -> tuple[str, ...]:
-    scale = 1000 if unit == "ms" else 1
-    cells = (f"{seconds * scale:.3g} {unit}" for seconds in (ours, theirs))
+    cells = (ms(seconds) if unit == "ms" else amount(seconds, " s") for seconds in (ours, theirs))
     noted = map(", ".join, zip(cells, remarks, strict=True)) if remarks else cells
-    return (job, *noted, f"{theirs / ours:.1f}x")
+    return (job, *noted, times(ours, theirs))
 
 
 def _classify(model: Recognizer, crops: list[np.ndarray], run: Run, photos: int) -> Rows:
@@ -89,7 +99,9 @@ def _classify(model: Recognizer, crops: list[np.ndarray], run: Run, photos: int)
     yield _row("`classify`; that stack with FAISS IVF", ours, seconds["faiss"], "ms")
     share = seconds["later"] / ours
     yield "All that follows the SVMs, as a share of `classify`", f"{share:.1%}", "", ""
-    job = f"`vmmr train`, cold, two cores; the VLFeat stack's encoding of {photos} crops, one core"
+    job = (
+        f"`vmmr train`, cold, two cores; the VLFeat stack's encoding of {photos:,} crops, one core"
+    )
     yield _row(job, run.seconds, photos * seconds["kd-tree"], "s")
     yield "Its peak memory, all processes together", f"{run.peak_gb:.1f} GB", "", ""
 

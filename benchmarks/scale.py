@@ -1,13 +1,10 @@
 """The whole workflow at the paper's scale, on drawn crops, and what small changes cost.
 
-python -m benchmarks.scale [PART...]
-
-The parts are tenth, paper, classes and changes. All four take about 25 minutes on two cores.
+python -m benchmarks.scale
 """
 
 import csv
 import shutil
-import sys
 import tempfile
 from collections.abc import Iterator
 from multiprocessing import get_context
@@ -17,11 +14,18 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from benchmarks.measure import PHOTOS, Run, compile_kernels, find_images, print_table, timed, train
+from benchmarks.measure import (
+    PHOTOS,
+    compile_kernels,
+    find_images,
+    ms,
+    print_table,
+    timed,
+    train,
+)
 from vmmr.data.dataset import read_dataset
 from vmmr.data.demo import design, draw_crop
 from vmmr.data.scan import scan
-from vmmr.pipeline.plan import STAGES
 
 
 class Size(NamedTuple):
@@ -31,23 +35,23 @@ class Size(NamedTuple):
 
 
 SIZES = {
-    "tenth": Size(8_154, 1_035, 50),
-    "paper": Size(81_539, 10_352, 50),
-    "classes": Size(31_148, 4_000, 281),  # the training part of CompCars' surveillance set
+    "A tenth": Size(8_154, 1_035, 50),
+    "The paper's size": Size(81_539, 10_352, 50),
+    "CompCars' size": Size(31_148, 4_000, 281),  # its surveillance set's training part
 }
 UNTAUGHT = range(300, 400)  # designs, of which a tenth of the test crops are
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
+        folder, columns = Path(scratch), {}
         compile_kernels(folder)
-        for part in sys.argv[1:] or [*SIZES, "changes"]:
-            if part == "changes":
-                print_table(["On `cars49`", "Measured"], small_changes(folder / part))
-            else:
-                at_size(SIZES[part], folder / part)
-            shutil.rmtree(folder / part)
+        for title, size in SIZES.items():
+            columns[title] = at_size(size, folder / "drawn")
+            shutil.rmtree(folder / "drawn")
+        rows = ([row, *(own[row] for own in columns.values())] for row in columns[title])
+        print_table(["", *columns], rows)
+        print_table(["On `cars49`", "Measured"], small_changes(folder / "changes"))
 
 
 def draw_dataset(size: Size, folder: Path) -> Path:
@@ -55,6 +59,7 @@ def draw_dataset(size: Size, folder: Path) -> Path:
     rng, shares = np.random.default_rng(0), 1 / (np.arange(size.classes) + 3)
     numbers = rng.choice(size.classes, size.train + size.test, p=shares / shares.sum())
     numbers[: size.test // 10] = rng.choice(UNTAUGHT, size.test // 10)
+    numbers[-2 * size.classes :] = np.arange(2 * size.classes) // 2  # so that none is missing
     paths = [folder / f"{number}" / f"{i}.jpg" for i, number in enumerate(numbers)]
     with get_context("spawn").Pool() as pool:
         pool.map(_draw, paths, chunksize=256)
@@ -74,24 +79,29 @@ def _draw(path: Path) -> None:
     cv2.imwrite(str(path), crop, [cv2.IMWRITE_JPEG_QUALITY, 90])
 
 
-def at_size(size: Size, folder: Path) -> None:
+def at_size(size: Size, folder: Path) -> dict[str, str]:
     dataset = draw_dataset(size, folder / "photos")
-    run = train(dataset, folder / "results")
-    again = train(dataset, folder / "results")
-    print(f"\n{size}: {run.seconds:.0f} s, and {again.seconds:.1f} s with nothing to do.")
-    print(f"Memory of all processes together {run.peak_gb:.1f} GB; cache {run.cache_gb:.2f} GB.")
-    print(run.screen[run.screen.rindex("\n\n") :].strip(), run.summary[0], sep="\n")
-    seconds, found = timed(lambda: scan(read_dataset(dataset), None, threads=2))
-    print(f"Checking {len(found.crops)} photos, before the first job: {seconds:.1f} s.")
-    header = ["Stage", "Jobs", "Seconds", "CPU seconds", "Largest job, MB"]
-    print_table(header, _stage_costs(run))
+    run, again = (train(dataset, folder / "results") for _ in range(2))
+    checking, found = timed(lambda: scan(read_dataset(dataset), None, threads=2))
 
+    def cost(*stages: str, kind: str = "cpu_seconds") -> str:
+        return f"{sum(job[kind] for stage in stages for job in run.costs(stage)):.0f} s"
 
-def _stage_costs(run: Run) -> Iterator[list[object]]:
-    for stage in STAGES:
-        if costs := run.costs(stage):
-            sums = (round(sum(cost[key] for cost in costs)) for key in ("seconds", "cpu_seconds"))
-            yield [stage, len(costs), *sums, max(cost["peak_mb"] for cost in costs)]
+    return {
+        "Training and test crops": f"{size.train:,} and {size.test:,}",
+        "Classes": str(size.classes),
+        "A cold run": f"{run.seconds:.0f} s",
+        "A run with nothing to do": f"{again.seconds:.1f} s",
+        "Memory of all processes together": f"{run.peak_gb:.1f} GB",
+        "Cache": f"{run.cache_gb:.2f} GB",
+        "Checking a photo, the first time": ms(checking / len(found.crops)),
+        "`sample` and `codebook`, CPU": cost("sample", "codebook"),
+        "`codes`, CPU": cost("codes"),
+        "`scores`, CPU and elapsed": f"{cost('scores')} and {cost('scores', kind='seconds')}",
+        "`mlps` and `thresholds`, CPU": cost("mlps", "thresholds"),
+        "`report`, CPU": cost("report"),
+        "All labelled rightly": f"{float(run.summary[0]['open_accuracy']):.1%}",
+    }
 
 
 def small_changes(folder: Path) -> Iterator[tuple[str, str]]:

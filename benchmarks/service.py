@@ -1,15 +1,14 @@
 """The service under eight clients, beside the library on two threads, and over many requests.
 
-python -m benchmarks.service MODEL [--requests 20000]
+python -m benchmarks.service
 """
 
-import argparse
 import http.client
 import json
 import re
 import statistics
 import subprocess
-import sys
+import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -22,16 +21,16 @@ import cv2
 import psutil
 
 import vmmr
-from benchmarks.measure import PHOTOS, find_images, print_table, timed
+from benchmarks.measure import PHOTOS, VMMR, find_images, print_table, timed, train
 from vmmr.data.images import decode
 
-_CLIENTS, _ROUNDS = 8, 5
+_CLIENTS, _ROUNDS, _REQUESTS = 8, 5, 20_000
 
 
 @contextmanager
 def serving(model: Path, **options: Any) -> Iterator[tuple[int, psutil.Popen]]:
     """`vmmr serve` on a free port of loopback."""
-    command = [sys.executable, "-m", "vmmr", "serve", model, "--port", "0"]
+    command = [*VMMR, "serve", model, "--port", "0"]
     with psutil.Popen(command, stderr=subprocess.PIPE, text=True, **options) as process:
         try:
             found = (re.search(r"at http://.*:(\d+)/$", line) for line in process.stderr)
@@ -63,50 +62,43 @@ def _megabytes(process: psutil.Popen) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", type=Path)
-    parser.add_argument("--requests", type=int, default=20_000)
-    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(train(PHOTOS / "frontal/labels.csv", Path(scratch)).model)
+
+
+def measure(path: Path) -> None:
     cv2.setNumThreads(1)
-    model = vmmr.load(arguments.model)
-    photos = [path.read_bytes() for path in find_images(PHOTOS / "frontal/images")]
+    model = vmmr.load(path)
+    photos = [each.read_bytes() for each in find_images(PHOTOS / "frontal/images")]
 
     def by_library() -> list[Any]:
         return list(ThreadPoolExecutor(2).map(lambda p: model.predict(decode(p, "")), photos))
 
     expected = [json.loads(json.dumps(model.as_json(model.search(decode(p, ""))))) for p in photos]
-    with serving(arguments.model) as (port, process):
+    with serving(path) as (port, process):
         rounds = [
             (timed(by_library)[0], *timed(lambda: call_all(port, photos))) for _ in range(_ROUNDS)
         ]
         library, service = (len(photos) * _ROUNDS / sum(each[i] for each in rounds) for i in (0, 1))
         times = [1000 * call[2] for each in rounds for call in each[2]]
         bad = [b"", b"<html>", photos[0][:3000]]
-        bodies = [
-            photos[i % len(photos)] if i % 10 else bad[i % 3] for i in range(arguments.requests)
-        ]
+        bodies = [photos[i % len(photos)] if i % 10 else bad[i % 3] for i in range(_REQUESTS)]
         before = _megabytes(process)
         calls = call_all(port, bodies)
         after = _megabytes(process)
     same = sum(
         json.loads(c[1]).get("vehicles") == expected[i % len(photos)] for i, c in enumerate(calls)
     )
-    rows = [
-        (
-            "Frames a second",
-            f"{service:.0f}, or {service / library:.0%} of the library's {library:.0f}",
-        ),
-        (
-            "Median and p99",
-            f"{statistics.median(times):.0f} and {statistics.quantiles(times, n=100)[-1]:.0f} ms",
-        ),
-        (
-            f"{len(calls)} requests",
-            f"{dict(Counter(c[0] for c in calls))}; {same} as the library's",
-        ),
-        ("Memory before and after", f"{before:.0f} and {after:.0f} MB"),
-    ]
-    print_table(("The service", "Measured"), rows)
+    statuses = ", ".join(f"{n:,} of {status}" for status, n in Counter(c[0] for c in calls).items())
+    median, p99 = statistics.median(times), statistics.quantiles(times, n=100)[-1]
+    rows = {
+        "Frames a second": f"{service:.0f}, or {service / library:.0%} of the library's",
+        "Latency, median and p99": f"{median:.0f} and {p99:.0f} ms",
+        f"Statuses of {len(calls):,} requests, a tenth of them bad": statuses,
+        "Answers that are the same as the library's": f"{same:,}",
+        "Memory of all its processes, before those and after": f"{before:.0f} and {after:.0f} MB",
+    }
+    print_table(("The service", "Measured"), rows.items())
 
 
 if __name__ == "__main__":

@@ -15,18 +15,27 @@ from pathlib import Path
 import numpy as np
 
 import vmmr
-from benchmarks.measure import PHOTOS, Run, find_images, print_table, train
+from benchmarks.measure import EXAMPLES, PHOTOS, Run, find_images, print_table, train
 from vmmr.classify.decision import RULES, decide
 from vmmr.classify.held_out import EXTRA_COLUMNS
 from vmmr.classify.metrics import Figures, Share, measure
 from vmmr.data.dataset import read_dataset
 from vmmr.data.images import as_image
 from vmmr.data.scan import load_crops, scan
+from vmmr.report.text import percent
 
 Row = dict[str, str]
 
 DRAWS = 5
-PAPER = Path(__file__).resolve().parents[1] / "examples" / "paper.yaml"
+COLUMNS = {
+    "accuracy": "Accuracy",
+    "named_rightly": "Known named rightly",
+    "turned_away": "Known turned away",
+    "unknown_accuracy": "Unknown labelled rightly",
+    "open_accuracy": "All labelled rightly",
+    "auroc": "AUROC",
+    "ece": "Calibration error",
+}
 
 
 class Trained:
@@ -143,11 +152,15 @@ def main() -> None:
         sets = {
             "`open-set.csv`": open_set[:1],
             f"`open-set.csv`, {DRAWS} seeds": open_set,
-            "Five classes left out": [left_out(PHOTOS, results, n) for n in range(DRAWS)],
-            "Likewise, 3 photos a class": [
+            "`frontal`, five classes untaught": [
+                left_out(PHOTOS, results, n) for n in range(DRAWS)
+            ],
+            "The same with 3 photos a class": [
                 left_out(PHOTOS, results, n, 5, 3) for n in range(DRAWS)
             ],
-            "Two classes taught": [left_out(PHOTOS, results, n, 23) for n in range(DRAWS)],
+            "`frontal`, two classes taught": [
+                left_out(PHOTOS, results, n, 23) for n in range(DRAWS)
+            ],
         }
         rows = [
             (name, rule, [each.by_rule[rule] for each in runs])
@@ -156,28 +169,37 @@ def main() -> None:
         ]
         plain = {
             "`frontal`": Trained(frontal / "labels.csv", results, "frontal"),
-            "A tenth of its labels wrong": tenth_mislabelled(PHOTOS, results),
+            "`frontal`, a tenth of the labels wrong": tenth_mislabelled(PHOTOS, results),
             "`cars49`": Trained(PHOTOS / "cars49", results, "cars49"),
         }
         rows += [(name, "novelty", [each.figures]) for name, each in plain.items()]
-        recipe = (str(PAPER), "sweep=null", "encoding.comparisons=100")
+        recipe = (str(EXAMPLES / "paper.yaml"), "sweep=null", "encoding.comparisons=100")
         paper = Trained(frontal / "open-set.csv", results, "paper", *recipe)
         rows.append(("`open-set.csv`, `paper.yaml`", "paper", [paper.figures]))
 
-        shares = ["accuracy", "named_rightly", "turned_away", "unknown_accuracy", "open_accuracy"]
-        forms = dict.fromkeys(shares, ".1%") | {"auroc": ".3f", "ece": ".3f"}
-        print_table(
-            ["Set", "Rule", *forms],
-            (
-                [name, rule, *(format(mean(figures, key), form) for key, form in forms.items())]
-                for name, rule, figures in rows
-            ),
-        )
-        print("\nOpen accuracy by seed:", [each.figures.open_accuracy.count for each in open_set])
-        for name, each in {"`open-set.csv`": open_set[0], **plain}.items():
-            print(f"No vehicle, but named by {name}:", no_vehicles_named(PHOTOS, each))
-        print("Makes of unknowns:", *makes_of_unknowns(sets["Five classes left out"]))
-        print("Verdicts on true and on false claims:", *claims(plain["`frontal`"]).values())
+        print_table(["Set", "Rule", *COLUMNS.values()], (_row(*row) for row in rows))
+        untaught = sets["`frontal`, five classes untaught"]
+        print_table(["Check", "Result"], _checks([open_set[0], *plain.values()], untaught))
+
+
+def _row(name: str, rule: str, figures: list[Figures]) -> list[str]:
+    means = ((mean(figures, key), ".3f" if key in ("auroc", "ece") else ".1%") for key in COLUMNS)
+    return [name, f"`{rule}`", *("" if np.isnan(v) else format(v, form) for v, form in means)]
+
+
+def _checks(models: list[Trained], untaught: list[Trained]) -> Iterator[tuple[str, str]]:
+    named = [no_vehicles_named(PHOTOS, each) for each in models]
+    most = f"At most {max(each.count for each in named)} of {named[0].total}"
+    yield (
+        f"Backgrounds, blank frames and noise that are given a class, by {len(named)} models",
+        most,
+    )
+    for true, verdicts in claims(models[1]).items():
+        counts = ", ".join(f"{verdicts[v]:,} {v}" for v in ("match", "cannot tell", "mismatch"))
+        yield f"{'True' if true else 'False'} claims on `frontal`", counts
+    right, confidence = makes_of_unknowns(untaught)
+    found = f"{percent(right)}, at a mean confidence of {confidence:.2f}"
+    yield "Unknown vehicles whose make is right, with five classes untaught", found
 
 
 if __name__ == "__main__":

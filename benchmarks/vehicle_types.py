@@ -16,7 +16,19 @@ from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
 import vmmr
-from benchmarks.measure import PHOTOS, compile_kernels, print_table, side_by_side, timed, train
+from benchmarks.measure import (
+    EXAMPLES,
+    PHOTOS,
+    accuracy_of,
+    amount,
+    compile_kernels,
+    ms,
+    print_table,
+    side_by_side,
+    timed,
+    times,
+    train,
+)
 from benchmarks.unknowns import Trained
 from vmmr.classify.codes import directions
 from vmmr.classify.forest import fit_forest
@@ -34,7 +46,7 @@ from vmmr.report.text import percent
 
 Rows = Iterator[tuple[object, ...]]
 
-EXAMPLE = Path(__file__).resolve().parents[1] / "examples" / "types.yaml"
+EXAMPLE = EXAMPLES / "types.yaml"
 PAPERS = {"lda.pool": 1, "lda.window": 10, "lda.ridge": 0.05}  # its cells, and a window to suit
 PAPERS |= {"method": "exemplar_lda", "lda.views": 5, "lda.shift": 0, "lda.vote": "best"}
 _SOLVED = 8  # of the 320 LDAs, to time the solving of each alone
@@ -82,32 +94,38 @@ def main() -> None:
     cv2.setNumThreads(1)
     with tempfile.TemporaryDirectory() as name, threadpool_limits(1):
         compile_kernels(scratch := Path(name))
-        hogs = Hogs(dataset)
-        rows = train(dataset, scratch, str(EXAMPLE), name="sweep").summary
-        paper = train(
-            dataset,
-            scratch,
-            "detector.kind=none",
-            *(f"{k}={v}" for k, v in PAPERS.items()),
-            name="paper",
+        hogs, crops = Hogs(dataset), "detector.kind=none"
+        print_table(
+            ["Method", "Accuracy", "Cross-validated", "`classify`"],
+            accuracies(dataset, scratch, hogs),
         )
-        rows.append(paper.summary[0] | {"method": "exemplar_lda, as in the paper"})
-        header = [
-            "method",
-            "accuracy",
-            "accuracy_low",
-            "accuracy_high",
-            "cv_accuracy",
-            "ms_per_image",
-        ]
-        print_table(header, ([row[column] for column in header] for row in rows))
-        print("A plain HOG and LinearSVC:", percent(hogs.plain_svm()))
-        model = train(dataset, scratch / "cold", "detector.kind=none", "method=exemplar_lda")
-        print(f"A cold run of exemplar_lda: {model.seconds:.0f} s, {model.peak_gb:.1f} GB")
-        print_table(["Job; peer", "vmmr", "Peer", "Ratio"], speeds(model.model, hogs))
+        cold = train(dataset, scratch / "cold", crops, "method=exemplar_lda")
+        print_table(["Job; peer", "vmmr", "Peer", "Ratio"], speeds(cold.model, hogs))
         figures = weighed_by_type(PHOTOS, scratch).figures
-        print("Unknown vehicles refused:", percent(figures.refused))
-        print("And weighed rightly by type:", percent(figures.unknown_accuracy))
+    checks = {
+        "A cold run of `exemplar_lda`": f"{cold.seconds:.0f} s, {cold.peak_gb:.1f} GB",
+        "Unknown vehicles of `open-set.csv` refused, with types and no examples": percent(
+            figures.refused
+        ),
+        "Those that also get the right weight": percent(figures.unknown_accuracy),
+    }
+    print_table(["Check", "Result"], checks.items())
+
+
+def accuracies(dataset: Path, results: Path, hogs: Hogs) -> Rows:
+    rows = {f"`{row['method']}`": row for row in train(dataset, results, str(EXAMPLE)).summary}
+    values = (f"{key}={value}" for key, value in PAPERS.items())
+    (rows["`exemplar_lda`, with the paper's values"],) = train(
+        dataset, results, "detector.kind=none", *values
+    ).summary
+    for name, row in rows.items():
+        yield (
+            name,
+            accuracy_of(row),
+            f"{float(row['cv_accuracy']):.1%}",
+            amount(float(row["ms_per_image"]), " ms"),
+        )
+    yield "Plain HOG and `LinearSVC`", f"{hogs.plain_svm().value:.1%}", "", ""
 
 
 def speeds(path: Path, hogs: Hogs) -> Rows:
@@ -118,10 +136,10 @@ def speeds(path: Path, hogs: Hogs) -> Rows:
     rivals = {"vmmr": vmmr.load(path).classify, "peer": lambda crop: hog(squares[id(crop)], 8)}
     ours, theirs = side_by_side(rivals, crops).values()
     yield (
-        "`classify`; VLFeat's HOG alone",
-        f"{1e3 * ours:.2f} ms",
-        f"{1e3 * theirs:.2f} ms",
-        f"{theirs / ours:.1f}x",
+        "`classify` by `exemplar_lda`; VLFeat's HOG alone",
+        ms(ours),
+        ms(theirs),
+        times(ours, theirs),
     )
 
     windows, cells = windows_of(build(PAPERS)), pictures(hogs.codes, build(PAPERS).cells)
@@ -137,18 +155,12 @@ def speeds(path: Path, hogs: Hogs) -> Rows:
     parts = 2 * windows.cut(means)[0, :_SOLVED] / np.float32(SCALE)
     each, _ = timed(lambda: [scipy.linalg.solve(covariance, x, assume_a="pos") for x in parts])
     theirs = each * 320 / _SOLVED
-    yield (
-        "320 LDAs; a Cholesky solve for each",
-        f"{ours:.2f} s",
-        f"{theirs:.0f} s",
-        f"{theirs / ours:.0f}x",
-    )
+    job = f"320 LDAs; a Cholesky solve for each, timed on {_SOLVED}"
+    yield job, amount(ours, " s"), amount(theirs, " s"), times(ours, theirs)
 
     rows, test = np.flatnonzero(hogs.train), hogs.codes[~hogs.train]
-    columns, options = (
-        np.ascontiguousarray(hogs.codes.T),
-        {"classes": hogs.targets.max() + 1, "seed": 0},
-    )
+    columns = np.ascontiguousarray(hogs.codes.T)
+    options = {"classes": hogs.targets.max() + 1, "seed": 0}
     fit_forest(columns, hogs.targets, rows, trees=1, **options)
     ours, forest = timed(lambda: fit_forest(columns, hogs.targets, rows, trees=100, **options))
     theirs, peer = timed(
@@ -161,7 +173,7 @@ def speeds(path: Path, hogs: Hogs) -> Rows:
         f"{seconds:.2f} s, {share:.1%}"
         for seconds, share in zip((ours, theirs), right, strict=True)
     )
-    yield "100 trees; scikit-learn's", *cells, f"{theirs / ours:.1f}x"
+    yield "100 trees; scikit-learn's", *cells, times(ours, theirs)
 
 
 if __name__ == "__main__":

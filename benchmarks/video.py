@@ -5,10 +5,8 @@ python -m benchmarks.video [--minutes 60]
 
 import argparse
 import json
-import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -24,7 +22,7 @@ import psutil
 import vmmr
 from benchmarks.clips import RATE, passing, write_clip
 from benchmarks.frames import scenes_in
-from benchmarks.measure import PHOTOS, print_table, train
+from benchmarks.measure import PHOTOS, VMMR, on_cores, print_table, times, train
 from vmmr.classify.metrics import Share, calibration_error
 from vmmr.data.scan import load_frame
 from vmmr.data.scenes import Scene
@@ -50,15 +48,15 @@ class Watched:
 
 def watch(model: Path, *inputs: Path, cores: int = 2) -> Watched:
     """`vmmr predict`, from its start to its end."""
-    command = [sys.executable, "-m", "vmmr", "predict", model, *inputs, "--format", "jsonl"]
-    allowed, memory = sorted(os.sched_getaffinity(0))[:cores], []
+    command = [*VMMR, "predict", model, *inputs, "--format", "jsonl"]
+    memory = []
     with tempfile.TemporaryFile("w+") as out:
         start = time.perf_counter()
         process = psutil.Popen(
             command,
             stdout=out,
             stderr=subprocess.DEVNULL,
-            preexec_fn=lambda: os.sched_setaffinity(0, allowed),
+            preexec_fn=on_cores(cores),
         )
         while process.poll() is None:
             memory.append(process.memory_info().rss / 1e6)
@@ -105,10 +103,8 @@ def judge(model: Path, clip: Path, scenes: Sequence[Scene]) -> dict[str, Share |
 def looped(clip: Path, path: Path, seconds: float) -> int:
     """Repeats the clip without encoding it again. Returns how often."""
     with av.open(str(clip)) as source, av.open(str(path), "w") as target:
-        stream, original = (
-            target.add_stream_from_template(source.streams.video[0]),
-            source.streams.video[0],
-        )
+        original = source.streams.video[0]
+        stream = target.add_stream_from_template(original)
         packets = [(bytes(p), p.pts, p.dts, p.is_keyframe) for p in source.demux(video=0) if p.size]
         repeats = round(seconds / float(original.duration * original.time_base))
         for shift in range(0, repeats * original.duration, original.duration):
@@ -122,41 +118,27 @@ def looped(clip: Path, path: Path, seconds: float) -> int:
 
 def speed(model: Path, scenes: Sequence[Scene], scratch: Path, minutes: float) -> list[tuple]:
     rows, large = [], made_clip(scratch / "1080p.mp4", scenes[::8], (1920, 1080))
-    figures = judge(model, large, scenes[::8])
-    rows += [
-        (f"1080p: {k}", percent(figures[k])) for k in figures if k.startswith(("One", "Named"))
-    ]
     looped(PHOTOS / "video/one-car-1080p.mp4", real := scratch / "real.mp4", 30)
-    for clip in (large, real):
+    for kind, clip in (("made", large), ("real", real)):
         with av.open(str(clip)) as container:
             seconds = container.streams.video[0].frames / RATE
         ratio = seconds / watch(model, clip, cores=1).seconds
-        rows.append(
-            (f"{clip.name}, {seconds:.0f} s at 25 fps, on one core", f"{ratio:.1f}x real time")
-        )
+        rows.append((f"A {kind} clip of 1080p at 25 fps, on one core", f"{ratio:.1f}x real time"))
 
     (folder := scratch / "frames").mkdir()
     for number in range(1000):
         shutil.copy(scenes[number % len(scenes)].path, folder / f"{number:04}.jpg")
     one, two = (min(watch(model, folder, cores=n).seconds for _ in range(2)) for n in (1, 2))
-    start = watch(model, folder / "0000.jpg").seconds
-    rows.append(
-        (
-            "1,000 frames, on one core and two",
-            f"{one:.1f} s and {two:.1f} s; {start:.1f} s is the start",
-        )
-    )
+    rows.append(("A folder of 1,000 frames, on two cores against one", times(two, one)))
 
     clip = made_clip(scratch / "short.mp4", scenes[::20], (640, 480))
     each = len(watch(model, clip).lines[0]["vehicles"])
     expected = each * looped(clip, scratch / "long.mp4", 60 * minutes)
     long = watch(model, scratch / "long.mp4")
     early, late = (long.memory[int(share * len(long.memory))] for share in (0.1, 0.95))
-    answers = f"{len(long.lines[0]['vehicles'])} answers of {expected} in {long.seconds:.0f} s"
-    return [
-        *rows,
-        (f"{minutes:g} minutes of video", f"{answers}; {early:.0f} MB, and then {late:.0f}"),
-    ]
+    answers = f"{len(long.lines[0]['vehicles']):,} answers for {expected:,} passes"
+    memory = f"{early:.0f} MB early on, and {late:.0f} at the end"
+    return [*rows, (f"{minutes:g} minutes of 640 x 480", f"{answers}; {memory}")]
 
 
 def main() -> None:
@@ -170,12 +152,11 @@ def main() -> None:
         taught = sorted({scene.labels[0] for scene in scenes})[5:]
         model = train(dataset, scratch / "results").model
         fewer = train(dataset, scratch / "results", f"dataset.classes={taught}", name="fewer").model
-        for title, each in (("All classes taught", model), ("Five untaught", fewer)):
-            figures = judge(each, clip, scenes).items()
-            print_table(
-                (title, ""),
-                ((k, percent(v) if isinstance(v, Share) else f"{v:.3f}") for k, v in figures),
-            )
+        found = judge(model, clip, scenes)
+        untaught = judge(fewer, clip, scenes)
+        found |= {k: v for k, v in untaught.items() if k.startswith("Unknown")}
+        cells = {k: percent(v) if isinstance(v, Share) else f"{v:.3f}" for k, v in found.items()}
+        print_table(("Check", "Result"), cells.items())
         print_table(("Job", "Measured"), speed(model, scenes, scratch, minutes))
 
 
