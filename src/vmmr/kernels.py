@@ -12,6 +12,7 @@ from typing import Any
 
 import numba
 from numba.core import caching, serialize
+from numba.core.runtime import rtsys
 
 from vmmr.files import replacing
 from vmmr.source import source_digest
@@ -21,8 +22,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first use, keep the machine code on disk, and run without the GIL."""
     compiled = numba.njit(function, nogil=True, error_model="numpy")
     try:
-        compiled.enable_caching()
-        compiled._cache._cache_file = _Shelf(Path(compiled._cache.cache_path), function)
+        compiled._cache = _Cache(function)
     except RuntimeError:  # neither the package nor the home folder can be written to
         compiled._cache = _NoShelf()
     return compiled
@@ -31,6 +31,17 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     """A part of a kernel, which costs no call."""
     return numba.njit(function, forceinline=True, error_model="numpy")
+
+
+class _Cache(caching.FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _Shelf(Path(self.cache_path), function)
+
+    def load_overload(self, signature: object, context: object) -> object:
+        """Machine code needs only Numba's runtime. Its own cache loads the whole compiler first."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
 
 class _Shelf:

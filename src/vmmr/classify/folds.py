@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from vmmr.classify.codes import WIDTH, Codes, blocks, cosines, products, sizes
 from vmmr.threads import spans
@@ -46,8 +45,8 @@ def linked(alike: np.ndarray, tags: Sequence[Sequence[str]]) -> np.ndarray:
 
 def _components(pairs: list[np.ndarray], count: int) -> np.ndarray:
     a, b = np.concatenate(pairs, axis=1)
-    links = coo_array((np.ones(len(a), bool), (a, b)), shape=(count, count))
-    return connected_components(links, directed=False)[1]
+    links = scipy.sparse.coo_array((np.ones(len(a), bool), (a, b)), shape=(count, count))
+    return scipy.sparse.csgraph.connected_components(links, directed=False)[1]
 
 
 def _near_duplicates(codes: Codes, targets: np.ndarray, nearness: float) -> np.ndarray:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import scipy
 
 from vmmr.classify.held_out import ORDINARY, HeldOut
 from vmmr.data.labels import UNKNOWN_LABELS
@@ -74,8 +75,6 @@ def fit_mlp(
     seed: int,
 ) -> Mlp:
     """Minimise the cross-entropy on (n, inputs) `scores` by L-BFGS."""
-    from scipy.optimize import minimize  # prediction does without it
-
     rng = np.random.default_rng(seed)
     rows = np.sort(rng.permutation(len(scores))[:_ROWS])
     x = _inputs(scores[rows]).astype(np.float32)
@@ -107,7 +106,9 @@ def fit_mlp(
 
     start = rng.normal(0, 0.05, ends[-1])
     start[0] = 1
-    best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS})
+    best = scipy.optimize.minimize(
+        loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS}
+    )
     return unpack(best.x)
 
 

@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
+import numba  # noqa: F401 (from deep in a chain of imports, it takes a tenth of a second longer)
 import numpy as np
 
 import vmmr
@@ -16,11 +17,11 @@ from vmmr.cli.printing import Line, printer
 from vmmr.cli.saving import Crops, as_jpeg, save_new
 from vmmr.data.boxes import Region, cut
 from vmmr.data.images import read_image
+from vmmr.data.scenes import NO_DETECTOR
 from vmmr.errors import ImageError
 from vmmr.forks import Workers
 from vmmr.recognizer.recognizer import Recognizer
 from vmmr.report.drawing import with_vehicles
-from vmmr.report.notes import NO_DETECTOR
 from vmmr.report.progress import progress_bar
 from vmmr.threads import as_they_come, in_order, usable_cores
 from vmmr.video.names import redacted

@@ -139,9 +139,7 @@ def _read_header(data: bytes, name: str) -> _Header:
 
 
 def _parse_header(data: bytes) -> _Header:
-    Image.init()
-    formats = [name for name in FORMATS if name in Image.OPEN]  # Not every Pillow has AVIF.
-    with Image.open(io.BytesIO(data), formats=formats) as image:
+    with Image.open(io.BytesIO(data), formats=FORMATS) as image:
         orientation = None
         if image.format in ("WEBP", "AVIF"):  # OpenCV misses some of their orientation tags.
             orientation = image.getexif().get(ExifTags.Base.Orientation, 1)

@@ -6,6 +6,11 @@ from vmmr.data.boxes import Box
 from vmmr.data.scan import Scan
 
 FEWEST = 10  # boxes that a detector can be trained from
+NO_DETECTOR = (
+    "The model has no detector, so it takes each picture as one vehicle: give it crops that are "
+    f"cut like the training photos. For whole frames, train on {FEWEST} boxes or more, or with "
+    "--set detector.kind=neural."
+)
 
 
 class Scene(NamedTuple):

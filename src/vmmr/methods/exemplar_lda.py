@@ -7,7 +7,7 @@ by LDAs of the other folds. Its SVMs have the least-squares loss, and one solve 
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.linalg
+import scipy
 
 from vmmr.classify.codes import Codes, blocks
 from vmmr.classify.first_stage import Fitted

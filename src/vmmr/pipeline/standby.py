@@ -27,7 +27,12 @@ if TYPE_CHECKING:
 _ADDRESS = "VMMR_STANDBY"  # the environment variable that names the socket
 _LONGEST = 100  # bytes in a socket's path
 _FEWEST = 3  # jobs, from which it pays
-_LOADED = ("vmmr.pipeline.execute", "vmmr.pipeline.stages.report", "scipy.optimize")
+_LOADED = (
+    "vmmr.pipeline.execute",
+    "vmmr.pipeline.stages.report",
+    "scipy.optimize",
+    "scipy.sparse.csgraph",
+)
 
 
 def stand_by(plan: "Plan") -> None:
@@ -85,11 +90,8 @@ class _Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
 def _serve(listener: socket.socket) -> None:
     """Until standard input ends, which it does with the main process."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    from numba.core.registry import cpu_target
-
     for name in _LOADED:
         importlib.import_module(name)
-    cpu_target.target_context.refresh()  # which the first kernel would wait for
     gc.freeze()  # or each fork's collector would copy every page
     with _Server("", _Job, bind_and_activate=False) as server:
         server.socket = listener

@@ -3,16 +3,11 @@
 from vmmr.data import audit
 from vmmr.data.columns import FEW, Table
 from vmmr.data.labels import composed
-from vmmr.data.scenes import FEWEST
+from vmmr.data.scenes import NO_DETECTOR
 from vmmr.recognizer.recognizer import Recognizer
 from vmmr.report.outcomes import Outcome, Trial
 from vmmr.report.text import some
 
-NO_DETECTOR = (
-    "The model has no detector, so it takes each picture as one vehicle: give it crops that are "
-    f"cut like the training photos. For whole frames, train on {FEWEST} boxes or more, or with "
-    "--set detector.kind=neural."
-)
 MODEL_LABELLED = (
     "Photos without a box have model-labelled ones, by {}, and the figures take those as true. "
     "model-labelled.csv lists them."
