@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: env demo test lint vlfeat bench
+.PHONY: env demo test lint vlfeat bench figures
 
 env: .venv/.env
 
@@ -24,6 +24,9 @@ vlfeat: .venv/.vlfeat
 
 bench: .venv/.bench .venv/.vlfeat
 	$(BIN)/python -m benchmarks.peers $(DATASET)
+
+figures: .venv/.bench .venv/.vlfeat .venv/.neural .venv/.dlib
+	$(BIN)/python -m benchmarks $(PARTS)
 
 .venv/.env: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

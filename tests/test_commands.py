@@ -106,3 +106,12 @@ def test_a_reader_that_leaves_early_leaves_no_worker_behind(trained):
     assert [line.split()[-1] for line in out.splitlines()[1:]] == [
         f"photos/0000{n}.jpg" for n in (0, 1)
     ]
+
+
+def test_predicting_loads_nothing_that_only_training_needs(trained):
+    """Each would add to the start of every call. The first call may have to compile."""
+    command = (sys.executable, "-X", "importtime", *VMMR[1:], "predict", trained.model)
+    for _ in range(2):
+        loaded = set(trained.run(*command, "photos/00000.jpg").err.split())
+    assert "vmmr.recognizer.classifier" in loaded
+    assert not loaded & {"scipy.linalg", "scipy.sparse", "numba.np.arraymath", "snakemake", "av"}

@@ -152,3 +152,18 @@ def test_a_job_is_not_refused_for_the_defaults_of_settings_that_it_does_not_read
     with pytest.raises(SettingsError, match=r"lda\.window is 5"):
         build(values)
     assert build(values, partial=True).cells == 4
+
+
+def test_the_settings_that_a_run_once_wrote_still_read():
+    assert given_as("lda.decay=0.1", "cnn.held_out=0.15", "regions.epochs=0.4") == given_as()
+    with pytest.raises(SettingsError, match=r"lda\.decay is fixed at 0\.1"):
+        given_as("lda.decay=3")
+
+
+@pytest.mark.parametrize("name", ["compare", "compcars"])
+def test_the_papers_recipe_is_the_same_in_every_example(name):
+    ours = expand(combine([ROOT / f"examples/{name}.yaml"], {}))[0].seeds[0]
+    papers = expand(combine([ROOT / "examples/paper.yaml"], {}))[2].seeds[0]
+    assert ours.recipe().model_dump(exclude={"detector"}) == papers.recipe().model_dump(
+        exclude={"detector"}
+    )

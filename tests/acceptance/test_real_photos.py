@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks import labelling
-from benchmarks.measure import train
+from benchmarks.measure import EXAMPLES, train
 from benchmarks.unknowns import (
     Trained,
     claims,
@@ -39,6 +39,12 @@ def test_cars49(shared, results):
     assert cars.figures.ece <= 0.05
     assert cars.figures.turned_away.value <= 0.065
     assert no_vehicles_named(shared, cars).value <= 0.02
+
+
+@pytest.mark.parametrize(("dataset", "resnet"), [("frontal/labels.csv", 0.965), ("cars49", 0.522)])
+def test_the_fast_example_beats_a_frozen_resnet(shared, results, dataset, resnet):
+    run = train(shared / dataset, results, str(EXAMPLES / "fast.yaml"), "detector.kind=none")
+    assert float(run.summary[0]["accuracy"]) > resnet
 
 
 def test_claims(frontal):

@@ -13,13 +13,12 @@ def results(tmp_path_factory):
     return tmp_path_factory.mktemp("results")
 
 
-def test_the_dual_layer_classifier_beats_its_baselines(shared, results):
-    dataset, sweep = shared / "street/types.csv", "sweep.method=[exemplar_lda, bow, hog_forest]"
-    ours, *baselines = (
-        float(row["accuracy"]) for row in train(dataset, results, str(EXAMPLE), sweep).summary
-    )
-    assert ours >= 0.93
-    assert ours > max(*baselines, Hogs(dataset).plain_svm().value)
+def test_the_dual_layer_classifier_beats_a_plain_svm(shared, results):
+    """The paper's two baselines take minutes, and are left to benchmarks/vehicle_types.py."""
+    dataset = shared / "street/types.csv"
+    (row,) = train(dataset, results, str(EXAMPLE), "sweep.method=[exemplar_lda]").summary
+    assert float(row["accuracy"]) >= 0.93
+    assert float(row["accuracy"]) > Hogs(dataset).plain_svm().value
 
 
 def test_types_weigh_unknown_vehicles_without_examples(shared, results):

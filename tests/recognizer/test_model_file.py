@@ -127,3 +127,8 @@ def test_arrays_that_would_send_a_kernel_astray_are_refused(trained, tmp_path):
         write_model(tmp_path / "m.h5", dataclasses.replace(model, parts=parts))
         with pytest.raises(vmmr.ModelError):
             vmmr.load(tmp_path / "m.h5")
+
+
+def test_a_model_opens_while_h5py_shows_it(trained):
+    with h5py.File(trained.model) as shown:
+        assert (shown.attrs["format"], len(vmmr.load(trained.model).classes)) == (FORMAT, 4)

@@ -5,7 +5,9 @@ import random
 import shlex
 import signal
 import time
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from tests.project import Project
@@ -22,6 +24,13 @@ def read_until(process, text):
     assert any(text in line for line in process.stdout), f"it ended without saying {text}"
 
 
+def standby_of(process):
+    """It starts before any job."""
+    first = min(psutil.Process(process.pid).children(), key=psutil.Process.create_time)
+    assert "vmmr.pipeline.standby" in first.cmdline()
+    return first
+
+
 def test_a_killed_run_carries_on_to_the_same_model(untrained, trained, moment):
     """The moment is a number of finished jobs and a delay, so that it suits any machine."""
     rng, process = random.Random(moment), untrained.start(*untrained.training())
@@ -33,6 +42,35 @@ def test_a_killed_run_carries_on_to_the_same_model(untrained, trained, moment):
     untrained.train()
     assert untrained.model.read_bytes() == trained.model.read_bytes()
     assert not (untrained.published / "history").exists()
+
+
+def test_a_job_that_is_killed_is_named_and_nothing_outlives_the_run(untrained):
+    """As when memory runs out. The jobs are forks of the process that stands by."""
+    process = untrained.start(*untrained.training())
+    read_until(process, "Job ")
+    standby = standby_of(process)
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            for job in standby.children():
+                job.kill()
+    assert process.returncode == 1
+    assert "perhaps for lack of memory" in process.communicate()[0]
+    assert not standby.is_running()
+
+
+def test_the_standby_ends_with_a_main_process_that_is_killed(untrained):
+    process = untrained.start(*untrained.training())
+    read_until(process, "Finished jobid")
+    standby = standby_of(process)
+    process.kill()
+    process.communicate(timeout=60)  # which ends once no process holds its output
+    assert not psutil.wait_procs([standby], 10)[1] or standby.status() == psutil.STATUS_ZOMBIE
+
+
+def test_a_folder_named_default_is_no_profile(project):
+    (project.folder / "default").mkdir()
+    (project.folder / "default/config.yaml").write_text("no-such-flag: true")
+    assert not project.train().jobs.keys() - {"report"}
 
 
 @pytest.mark.parametrize("stage", ["codes", "report"])
