@@ -111,6 +111,9 @@ def test_a_run_is_named_after_its_file_or_else_its_dataset(tmp_path):
     assert given_as().name == "demo"
     assert given_as("dataset.path=data/gate.csv").name == "gate"
     assert given_as(f"dataset.path={tmp_path}/").name == tmp_path.name
+    (tmp_path / "cars.v2").symlink_to(tmp_path)
+    assert given_as(f"dataset.path={tmp_path}/cars.v2").name == "cars.v2"
+    assert given_as("dataset.path=.").name == Path.cwd().name
     assert given_as("name=007").name == "007"
     assert combine([ROOT / "examples/paper.yaml"], {"dataset.path": "gate.csv"}).name == "paper"
 

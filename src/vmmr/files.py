@@ -1,11 +1,18 @@
-"""Writing a file so that it appears whole or not at all."""
+"""Naming outputs, and writing a file so that it appears whole or not at all."""
 
+import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 UNFINISHED = ".*.part"  # the pattern of a file that is being written
+
+
+def name_of(given: Path) -> str:
+    """What to call the results of a folder or file. A link gives its own name, not its target's."""
+    path = Path(os.path.abspath(given))  # noqa: PTH100
+    return path.name if path.is_dir() else path.stem
 
 
 def unfinished(path: Path) -> Path:

@@ -21,6 +21,7 @@ from vmmr.detect.network import NetworkDetector
 from vmmr.errors import DatasetError, SettingsError
 from vmmr.extras import NEURAL, require
 from vmmr.features.codebook import learn_codebook
+from vmmr.files import name_of
 from vmmr.methods.choice import coder_of
 from vmmr.methods.describer import Describer
 from vmmr.methods.method import Coder
@@ -43,7 +44,7 @@ def label_frames(
 ) -> bool:
     """Whether every photo could be read."""
     root = frames.resolve()
-    out = out or Path(f"{root.name}-groups")
+    out = out or Path(f"{name_of(frames)}-groups")
     if out.exists() and any(out.iterdir()):
         raise SettingsError(f"{out} exists, and may hold your names. Give another folder as --out.")
     if out.resolve().is_relative_to(root):

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from vmmr.config.fields import PARTIAL, Section
 from vmmr.config.settings import Settings
 from vmmr.errors import SettingsError, nearest_name
+from vmmr.files import name_of
 from vmmr.text import read_text
 
 Values = dict[str, Any]  # by dotted key
@@ -153,6 +154,6 @@ def combine(files: Iterable[Path], overrides: Values, *, base: Path | None = Non
         return settings
     if files:
         return build(values | {"name": files[-1].stem})
-    dataset = Path(settings.dataset.path).expanduser().resolve() if settings.dataset.path else None
-    name = "demo" if dataset is None else dataset.name if dataset.is_dir() else dataset.stem
+    dataset = Path(settings.dataset.path).expanduser() if settings.dataset.path else None
+    name = name_of(dataset) if dataset else "demo"
     return build(values | {"name": name})
