@@ -118,8 +118,9 @@ def claims(trained: Trained) -> dict[bool, Counter[str]]:
     """The verdicts on every class as a claim for every test crop, by whether it was true."""
     verdicts: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
     for row, crop in zip(trained.rows, trained.crops(), strict=True):
+        look = trained.model.look(crop)
         for claim in trained.model.classes:
-            verdicts[claim == row.label][trained.model.verify(crop, claim).answer] += 1
+            verdicts[claim == row.label][trained.model.verdict(look, claim).answer] += 1
     return verdicts
 
 

@@ -67,14 +67,14 @@ def test_tuning_asks_for_a_gpu_unless_the_cluster_has_none(fused, tmp_path, list
 def test_coarse_to_fine_finds_a_planted_region(tmp_path):
     """All classes are the same mix of vehicles, and differ only in a badge."""
     project, rng = Project(tmp_path), np.random.default_rng(0)
-    settings = "method: coarse_to_fine, backbone.size: 128, cnn.epochs: 10, regions.count: 1"
+    settings = "method: coarse_to_fine, backbone.size: 96, cnn.epochs: 8, regions.count: 1"
     (tmp_path / "small.yaml").write_text(f"{{name: gate, {settings}}}")
-    x1, y1, x2, y2 = (128 * BADGE).astype(int)
+    x1, y1, x2, y2 = (96 * BADGE).astype(int)
     y, x = np.mgrid[y1:y2, x1:x2] // 4
     for label, badge in {"bars": x % 2, "checks": (x + y) % 2, "stripes": y % 2}.items():
         (project.photos / label).mkdir(parents=True)
         for number in range(40):
-            crop = cv2.resize(draw_crop(design(rng.integers(300)), rng, width=160), (128, 128))
+            crop = cv2.resize(draw_crop(design(rng.integers(300)), rng, width=160), (96, 96))
             crop[y1:y2, x1:x2] = 60 + 130 * badge[..., None]
             cv2.imwrite(str(project.photos / label / f"{number}.png"), crop)
     outcome = project.train("photos")

@@ -26,7 +26,7 @@ pytestmark = pytest.mark.slow
 
 # .ci/run, test_installed.py and test_slurm.py do the like of these, but for LSF and conda.
 ELSEWHERE = r"^(make|source|pip install|sudo apt-get) |slurm|--executor lsf|--sdm conda"
-ONLY_PLANNED = r"^snakemake |=fused|compare\.yaml|kind=dpm"  # they take minutes
+ONLY_PLANNED = r"^snakemake |=fused|(compare|types)\.yaml|kind=dpm"  # they take minutes
 STAND_INS = {
     "INPUT...": "frame.jpg",
     "--cores N": "--cores 2",

@@ -47,7 +47,7 @@ def test_a_killed_run_carries_on_to_the_same_model(untrained, trained, moment):
 def test_a_job_that_is_killed_is_named_and_nothing_outlives_the_run(untrained):
     """As when memory runs out. The jobs are forks of the process that stands by."""
     process = untrained.start(*untrained.training())
-    read_until(process, "Job ")
+    read_until(process, "Finished jobid")
     standby = standby_of(process)
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):

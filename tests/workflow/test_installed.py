@@ -19,7 +19,7 @@ def environment(tmp_path_factory):
     subprocess.run([sys.executable, "-m", "build", "--outdir", folder, ROOT], check=True)
     subprocess.run([sys.executable, "-m", "venv", folder / "env"], check=True)
     install = [folder / "env/bin/pip", "install", "--quiet", "-c", ROOT / "constraints.txt"]
-    subprocess.run([*install, *folder.glob("*.whl")], check=True)
+    subprocess.run([*install, "--compile", *folder.glob("*.whl")], check=True)
     return folder / "env"
 
 
