@@ -43,6 +43,7 @@ def test_written_settings_read_back_the_same(tmp_path_factory, text):
         b"codebook:\n  words: 1200\nencoding: {search: exact}\n",
         b"codebook.words: 1200\nencoding.search: exact",
         b"\xef\xbb\xbfCodebook:\r\n  Words: '1200'\r\n\r\nENCODING:\r\n  search: Exact\r\nsvm:\r\n",
+        "codebook:\xa0\n\xa0\xa0words:\xa01200\nencoding.search\xa0: exact".encode(),
         "# mine\n---\ncodebook.words: 1200.0\nencoding.search: exact\nsweep: none".encode("utf-16"),
     ],
 )

@@ -1,5 +1,6 @@
 """From what users write, in files and after `--set`, to checked settings."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from vmmr.text import read_text
 
 Values = dict[str, Any]  # by dotted key
 
+# Where a file that was copied from a web page has no-break spaces.
+_BEFORE_A_VALUE = re.compile(r"^[ \xa0-]*([\w.]+[ \xa0]*:[ \xa0]*)?", re.MULTILINE)
 _NOTHING = ("", "~", "null", "none")
 # The paper's symbols, and other names that people reach for.
 _ALIASES = {
@@ -69,7 +72,8 @@ def _parse(text: str, source: str) -> Any:
 
 
 def read_file(path: Path) -> Values:
-    content = _parse(read_text(path, limit_mb=1), str(path)) or {}
+    text = _BEFORE_A_VALUE.sub(lambda m: m[0].replace("\xa0", " "), read_text(path, limit_mb=1))
+    content = _parse(text, str(path)) or {}
     if not isinstance(content, dict):
         raise SettingsError(f"{path} must hold settings as `key: value`, with a space after the :.")
     return flatten(content)
