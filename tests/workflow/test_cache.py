@@ -97,6 +97,7 @@ def replace_by_an_older_file(project):
     os.utime(path, (1e9, 1e9))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", [correct_box, add_photo, remove_photo, replace_by_an_older_file])
 def test_a_changed_test_photo_is_noticed_and_teaches_nothing(project, trained, shards, change):
     project.train("-n")  # so that the photos' sizes and times are remembered
@@ -108,6 +109,7 @@ def test_a_changed_test_photo_is_noticed_and_teaches_nothing(project, trained, s
     assert before.read_bytes() != after.read_bytes()
 
 
+@pytest.mark.slow
 def test_one_core_without_stored_descriptors_gives_the_same_model(untrained, trained):
     assert "descriptors" not in untrained.train("cache.descriptors_gb=0", "--cores", "1").jobs
     assert untrained.model.read_bytes() == trained.model.read_bytes()
@@ -134,6 +136,7 @@ def test_a_codebook_is_reused_without_its_cache_but_not_with_other_descriptors(u
     assert untrained.model.read_bytes() == trained.model.read_bytes()
 
 
+@pytest.mark.slow
 def test_cleaning_removes_only_what_no_kept_run_needs(project):
     project.train("svm.cost=1")
     mine = [project.cache / "notes.txt", project.cache / "scores" / "mine.h5"]

@@ -4,6 +4,7 @@ import subprocess
 import time
 
 import pytest
+import yaml
 
 from tests.project import ROOT, Project, read_csv
 
@@ -54,4 +55,6 @@ def test_a_sweep_survives_a_cancelled_job_and_equals_a_local_run(tmp_path, reque
     answers = [read_csv(each.published / "predictions.csv") for each in (local, remote)]
     assert len(answers[0]) == 8 * 22
     assert answers[0] == answers[1]
-    assert all("threads: 2" in log.read_text() for log in remote.cache.glob("scores/*/job.log"))
+    for stage, threads in (("codebook", 2), ("scores", 1)):  # many light jobs get one each
+        logs = remote.cache.glob(f"{stage}/*/job.log")
+        assert {yaml.safe_load(log.read_text())["threads"] for log in logs} == {threads}
