@@ -5,7 +5,10 @@ rerun-triggers: [mtime]
 
 # The main process locks the results folder instead, in a way that a killed run does not outlive.
 nolock: true
-rerun-incomplete: true
+
+# A result appears whole or not at all. And were Snakemake to remake one that it takes for
+# incomplete, it would skip all the jobs after it, whose inputs are `ancient`.
+ignore-incomplete: true
 
 # The default scheduler solves an integer programme before every job.
 scheduler: greedy

@@ -44,6 +44,18 @@ def test_a_killed_run_carries_on_to_the_same_model(untrained, trained, moment):
     assert not (untrained.published / "history").exists()
 
 
+def test_a_run_that_is_killed_before_it_hears_of_a_finished_job_carries_on(untrained, trained):
+    process = untrained.start(*untrained.training())
+    for written, then in (("settings.yaml", signal.SIGSTOP), ("codebook.h5", signal.SIGKILL)):
+        while not any(untrained.cache.glob(f"codebook/*/{written}")):
+            assert process.poll() is None
+            time.sleep(0.002)
+        process.send_signal(then)
+    process.communicate()
+    assert "codebook" not in untrained.train().jobs
+    assert untrained.model.read_bytes() == trained.model.read_bytes()
+
+
 def test_a_job_that_is_killed_is_named_and_nothing_outlives_the_run(untrained):
     """As when memory runs out. The jobs are forks of the process that stands by."""
     process = untrained.start(*untrained.training())
