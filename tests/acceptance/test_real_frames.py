@@ -43,5 +43,7 @@ def test_frontal_scaled_and_placed_anywhere(shared, tmp_path):
 
 
 def test_street(shared, tmp_path):
+    """From a third of its boxes, to save minutes. benchmarks/detection.py takes them all."""
     dataset = frames.write_one_class(shared / "street", tmp_path / "boxes.csv")
-    assert float(train(dataset, tmp_path).summary[0]["average_precision"]) >= 0.70
+    run = train(dataset, tmp_path, "detector.boxes=700")
+    assert float(run.summary[0]["average_precision"]) >= 0.65
