@@ -43,7 +43,5 @@ def test_frontal_scaled_and_placed_anywhere(shared, tmp_path):
 
 
 def test_street(shared, tmp_path):
-    """From a third of its boxes, to save minutes. benchmarks/detection.py takes them all."""
     dataset = frames.write_one_class(shared / "street", tmp_path / "boxes.csv")
-    run = train(dataset, tmp_path, "detector.boxes=700")
-    assert float(run.summary[0]["average_precision"]) >= 0.65
+    assert float(train(dataset, tmp_path).summary[0]["average_precision"]) >= 0.70
