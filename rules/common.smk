@@ -57,7 +57,10 @@ def reads(*stages):
     def inputs(wildcards):
         planned = {stage: keys for stage, keys in step_of(wildcards).inputs.items() if keys}
         assert planned.keys() <= set(stages), "the rule lacks an input that the plan has"
-        return [ancient(str(artifact(plan.cache, s, key))) for s in planned for key in planned[s]]
+        paths = [str(artifact(plan.cache, s, key)) for s in planned for key in planned[s]]
+        # After a job that is forced, Snakemake would skip those that read it as ancient.
+        is_forced = workflow.dag_settings.forcerun or workflow.dag_settings.forceall
+        return paths if is_forced else ancient(paths)
 
     return inputs
 

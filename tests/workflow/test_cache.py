@@ -33,6 +33,13 @@ def test_a_new_search_keeps_descriptors_and_codebook(project, shards, setting):
     assert project.train(setting).jobs == {"codes": shards, **AFTER_CODES}
 
 
+@pytest.mark.slow
+def test_a_forced_stage_is_followed_by_the_later_ones(project, shards):
+    jobs = project.train("svm.cost=3", "--forcerun=codes").jobs
+    assert jobs == {"codes": shards, **AFTER_CODES}
+    assert vmmr.load(project.model).settings.svm.cost == 3
+
+
 def test_a_new_m_keeps_descriptors(project, shards):
     assert project.train("codebook.words=64").jobs == {
         "codebook": 1,
